@@ -1,0 +1,3 @@
+"""Search, fetch, read and calculate. Private: nothing here is part of Groundwire's Python interface."""
+
+__all__: list[str] = []
