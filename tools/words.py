@@ -21,7 +21,8 @@ STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be been being both but by can could did do does
     each for from had has have he her here him his how i if in into is it its me more most my no nor not of
     on or other our out over s she should so some such t than that the their them then there these they this
-    those to too up us very was we were what when where which while who whom whose why will with would you your
+    those to too up us very was we were what when where which while who whom whose why will with would
+    you your
     और इस इन उस उन एक कब कर करना का कि किया किस की के को कौन क्या गई गए गया जो तक तो था थी थे ने पर भी
     में यह या ये लिए वह वे से ही हुआ हुई हुए है हैं हो""".split()  # noqa: SIM905
 )
