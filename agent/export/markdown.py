@@ -1,0 +1,97 @@
+"""Blocks as Markdown that is safe in any renderer."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+from agent.export.blocks import Block, Card, Code, Heading, Listing, Paragraph, Quote, Rule, Span, Table
+from agent.export.parse import FLAG
+from agent.plaintext import escape_inline, escape_line_start
+
+_ENTITY = re.compile(r"&(?=#?\w{1,32};)")
+
+
+def to_markdown(blocks: list[Block]) -> str:
+    return "\n\n".join(filter(None, map(_block, blocks)))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph():
+            lines = filter(None, map(str.strip, _inline(block.spans).split("\n")))
+            return "  \n".join(map(escape_line_start, lines))
+        case Heading():
+            return f"{'#' * block.level} {_unbroken(block.spans)}"
+        case Code():
+            fence = _fence(block.text, 3)
+            return f"{fence}\n{block.text}\n{fence}"
+        case Rule():
+            return "***"
+        case Table():
+            rows = [[_unbroken(cell) for cell in row] for row in block.rows]
+            rows.insert(1, ["---"] * len(rows[0]))
+            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        case Quote():
+            return _prefixed(to_markdown(block.blocks), "> ", "> ")
+        case Card():
+            return to_markdown(block.blocks)
+        case Listing():
+            return "\n".join(_item(block, position) for position in range(len(block.items)))
+
+
+def _item(listing: Listing, position: int) -> str:
+    marker = "- " if listing.start is None else f"{listing.start + position}. "
+    return _prefixed(to_markdown(listing.items[position]), marker, " " * len(marker))
+
+
+def _prefixed(text: str, first: str, rest: str) -> str:
+    return first + text.replace("\n", f"\n{rest}")
+
+
+def _fence(code: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])
+
+
+def _unbroken(spans: list[Span]) -> str:
+    return _inline(spans).replace("\n", " ").strip()
+
+
+def _inline(spans: list[Span]) -> str:
+    return _emphasised(spans, "**", lambda span: span.bold or span.flag, _italics)
+
+
+def _italics(spans: list[Span]) -> str:
+    return _emphasised(spans, "*", lambda span: span.italic, _links)
+
+
+def _emphasised(
+    spans: list[Span], mark: str, applies: Callable[[Span], bool], write: Callable[[list[Span]], str]
+) -> str:
+    written = ""
+    for emphasised, run in groupby(spans, applies):
+        text = write(list(run))
+        core = text.strip()
+        written += text.replace(core, f"{mark}{core}{mark}", 1) if emphasised and core else text
+    return written
+
+
+def _links(spans: list[Span]) -> str:
+    written = ""
+    for href, run in groupby(spans, lambda span: span.href):
+        text = "".join(map(_text, run))
+        if href:
+            # "!" before a link would make it an image.
+            written = f"{written[:-1]}\\!" if written.endswith("!") else written
+            target = _ENTITY.sub("&amp;", href).replace("(", "\\(").replace(")", "\\)")
+            text = f"[{text}]({target})"
+        written += text
+    return written
+
+
+def _text(span: Span) -> str:
+    # Renderers disagree about a pipe in a code span, and markup must not depend on who is right.
+    if span.code and not re.search(r"[`|<\[\]\n]", span.text):
+        return f"`{span.text}`"
+    if span.flag and not span.href and FLAG.fullmatch(span.text):
+        return f"[{escape_inline(span.text[1:-1])}]"
+    return escape_inline(span.text)
