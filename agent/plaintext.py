@@ -5,7 +5,8 @@ import re
 # Control characters, lone surrogates and non-characters break XML; overrides reorder what follows them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
 _PAGE_BREAK = re.compile("[\x0b\x0c\x85]")
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|(?<= )#(?=#*$)")
+_INLINE_MARKUP = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|(?<= )#(?=#*$)")
+_TAG_START = re.compile(r"<(?!\s)")
 _BLOCK_MARKUP = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>=:+-]))")
 
 
@@ -24,7 +25,8 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_inline(text: str) -> str:
-    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
+    # An entity, because some renderers do not honour a backslash before "<".
+    return _TAG_START.sub("&lt;", _INLINE_MARKUP.sub(r"\\\g<0>", text))
 
 
 def escape_line_start(line: str) -> str:

@@ -89,7 +89,7 @@ class Place:
     quoted: bool = False
 
 
-def leaves(blocks: list[Block], place: Place = Place()) -> Iterator[tuple[Leaf, Place]]:  # noqa: B008
+def leaves(blocks: list[Block], place: Place = Place()) -> Iterator[tuple[Leaf, Place]]:
     for block in blocks:
         match block:
             case Quote():
