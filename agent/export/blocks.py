@@ -87,6 +87,7 @@ class Place:
     indent: int = 0
     marker: str = ""
     quoted: bool = False
+    opens_card: bool = False
 
 
 def leaves(blocks: list[Block], place: Place = Place()) -> Iterator[tuple[Leaf, Place]]:
@@ -95,14 +96,14 @@ def leaves(blocks: list[Block], place: Place = Place()) -> Iterator[tuple[Leaf, 
             case Quote():
                 yield from leaves(block.blocks, replace(place, quoted=True))
             case Card():
-                yield from leaves(block.blocks, place)
+                yield from leaves(block.blocks, replace(place, opens_card=True))
             case Listing():
                 for position, item in enumerate(block.items):
                     marker = "•" if block.start is None else f"{block.start + position}."
                     yield from leaves(item, Place(min(place.indent + 1, _MAX_INDENT), marker, place.quoted))
             case _:
                 yield block, place
-        place = replace(place, marker="")
+        place = replace(place, marker="", opens_card=False)
 
 
 def spans_in(leaf: Leaf) -> list[Span]:

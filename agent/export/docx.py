@@ -66,6 +66,8 @@ def _paragraph(document: Document, place: Place, *, is_note: bool = False) -> Wo
     is_bullet = place.marker == "•"
     style = "List Bullet" if is_bullet else "Quote" if place.quoted else "Note" if is_note else None
     paragraph = document.add_paragraph(style=style)
+    if place.opens_card:
+        paragraph.paragraph_format.space_before = Pt(_INDENT_POINTS)
     if place.indent or place.quoted:
         paragraph.paragraph_format.left_indent = Pt(_INDENT_POINTS * (place.indent + place.quoted))
     if place.marker and not is_bullet:

@@ -51,6 +51,9 @@
   if item.indent > 0 {
     body = grid(columns: (item.indent * 1.8em - 0.5em, 1fr), gutter: 0.5em, align(right, item.marker), body)
   }
+  if item.opens_card {
+    body = block(stroke: (top: 0.5pt + border), inset: (top: 12pt), width: 100%, sticky: true, body)
+  }
   if item.quoted {
     body = block(stroke: (left: 1.5pt + border), inset: (left: 10pt, y: 3pt), spacing: 1em, body)
   }

@@ -147,10 +147,10 @@ def _same_page(one: str, other: str) -> bool:
 
 
 def _name_own_document(link: list[Span], url: str, page: int | None) -> None:
-    name, label = own_document_name(url, page), plain(link)
-    if label in (url, own_document_name(url), name):
+    name = own_document_name(url, page)
+    if plain(link) in (url, own_document_name(url), name):
         for span in link:
             span.text = ""
-        link[0].text = f"[{name}]"
+        link[0].text, link[0].italic = name, True
     else:
-        link[-1].text += f" [{name}]"
+        link[-1].text += f" ({name})"
