@@ -11,7 +11,7 @@ _END_WORDS = 5
 
 # What extraction adds to a page's own words.
 _LINE_MARKER = re.compile(r"^(?:(?:[-*+>]|#{1,6}|\d{1,3}[.)]) )+")
-_EMPHASIS = re.compile(r"\*\*|`")
+_EMPHASIS = re.compile(r"\*{2,3}|`|</?(?:u|sub|sup)>|(?<!\S)\*(?=\S)|(?<=\S)\*(?!\w)|\\(?=[\[\]_*])")
 # A term cannot cross from one block of the page into another, nor over what a snippet leaves out.
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _OMISSION = re.compile(r"\.\.\.|…| · ")

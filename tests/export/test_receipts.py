@@ -100,7 +100,9 @@ def test_source_that_disagrees_opens_at_its_own_figure():
 @pytest.mark.parametrize("citation", ["doc://my%20lease.pdf", "[my lease.pdf](doc://my%20lease.pdf)"])
 def test_own_document_is_named_with_its_page_and_is_not_a_link(citation):
     ends = claim("It ends in May.", "May", "doc://my%20lease.pdf", page=3)
-    assert with_receipts(f"It ends in May ({citation}).", [ends]) == "It ends in May (*my lease.pdf, page 3*)."
+    assert (
+        with_receipts(f"It ends in May ({citation}).", [ends]) == "It ends in May (*my lease.pdf, page 3*)."
+    )
 
 
 LONG = (
@@ -108,13 +110,23 @@ LONG = (
 )
 # The page's markup, and the passage as extraction gives it.
 ON_THE_PAGE = [
-    ("<p>Fares rose 5%, year-on-year, for <b>R&amp;D</b>&nbsp;staff.</p>", "Fares rose 5%, year-on-year, for R&D staff."),
+    (
+        "<p>Fares rose 5%, year-on-year, for <b>R&amp;D</b>&nbsp;staff.</p>",
+        "Fares rose 5%, year-on-year, for R&D staff.",
+    ),
     (f"<p>{LONG}</p>", LONG),
+    ("<p>See <i>Tides</i> [Admiralty].</p>", r"See *Tides* \[Admiralty\]."),
     (f"<p>{HINDI}</p>", HINDI),
     ("<table><tr><td>Basic</td><td>$5</td><td>per month</td></tr></table>", "| Basic | $5 | per month |"),
-    ("<h2>Tides</h2><i>By staff</i><ul><li>High at six<li>Low at noon</ul>", "## Tides\n- High at six\n- Low at noon"),
-    ("<p>Pilots board outside the western breakwater.</p>", "Jun 2, 2025 · Pilots board outside the western ..."),
-]  # fmt: skip
+    (
+        "<h2>Tides</h2><i>By staff</i><ul><li>High at six<li>Low at noon</ul>",
+        "## Tides\n- High at six\n- Low at noon",
+    ),
+    (
+        "<p>Pilots board outside the western breakwater.</p>",
+        "Jun 2, 2025 · Pilots board outside the western ...",
+    ),
+]
 
 
 class Source(LoopbackServer):
