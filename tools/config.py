@@ -30,3 +30,12 @@ class WebConfig:
     cache_seconds: float = 900
     fetch_seconds: float = 10
     search_seconds: float = 20
+
+    def __post_init__(self) -> None:
+        for name in self.search:
+            if name not in SEARCH_BACKENDS:
+                raise ValueError(
+                    f"{name!r} is not a search back end; choose from {', '.join(SEARCH_BACKENDS)}."
+                )
+            if (needed := SEARCH_BACKENDS[name]) and not getattr(self, needed):
+                raise ValueError(f"The search back end {name} needs {needed.upper()}.")

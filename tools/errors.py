@@ -1,0 +1,8 @@
+"""How an expected failure travels inside the package. `Web` turns it into a `Failure` value."""
+
+
+class ToolError(Exception):
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.message = message

@@ -1,0 +1,3 @@
+"""Bytes into text, in worker processes. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Web and news search. Private."""
+
+__all__: list[str] = []
