@@ -1,0 +1,165 @@
+"""Figures that no source gives, but that follow from figures which sources do give."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+import regex
+
+from agent.grounding.figures import Figure
+from agent.grounding.inquiry import Inquiry
+from agent.grounding.number_words import Unit
+from agent.grounding.rounding import rounds_to, same_kind
+from agent.grounding.sources import Source, Stated
+from tools.types import Calculation
+
+_CONSTANTS = frozenset((0, 1, 2, 3, 4, 7, 10, 12, 24, 52, 60, 100, 365, 1e3, 3600, 1e5, 1e6, 1e7, 1e9, 1e12))
+_LITERAL = regex.compile(r"(?<![\w.])(?:\d[\d_]*(?:,\d{3})*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+# With a dozen inputs some sum or ratio fits almost any figure, so the words must call for the operation.
+_GAP = regex.compile(
+    r"(?i)\b(?:than|by|gap|differen\w+|increase|decrease|rise|drop|fall|gain|growth|up|down|more|fewer|less|apart"
+    r"|after|before|later|earlier|ago|aged?|old|lasted|for|margin|lead|added|higher|lower|rose|fell|grew)\b|अधिक|कम|ज़्यादा|अंतर|वृद्धि|बाद"
+)
+_SUM = regex.compile(r"(?i)\b(?:total\w*|combined|together|altogether|in all|sum|between them)\b|कुल")
+_MEAN = regex.compile(r"(?i)\b(?:average|mean)\b|औसत")
+_RATE = regex.compile(r"(?i)\b(?:per|each|apiece)\b|प्रति\b")
+_MOST_INPUTS = 8
+_MOST_CALCULATIONS = 100
+
+
+class Working(NamedTuple):
+    text: str
+    inputs: tuple[Stated, ...]
+
+
+def work_out(figure: Figure, inquiry: Inquiry, earlier: Sequence[Stated]) -> Working | None:
+    """From the claim's other figures, those of the sentences before it, or its closest passages."""
+    text = inquiry.assertion.text
+    close = [
+        Stated(each, sentence)
+        for sentence in inquiry.closest[:3]
+        if inquiry.share(sentence.own_terms) >= 0.25
+        for each in sentence.figures
+    ]
+    own = list(inquiry.backed.values())
+    for pool in (own, own + list(earlier), own + close):
+        inputs = list({stated.figure.value: stated for stated in reversed(pool)}.values())[-_MOST_INPUTS:]
+        for value, written, used in _results(figure, text, inputs):
+            if _fits(figure, value):
+                return Working(
+                    f"{written} = {_shown(value)}{'%' * (figure.unit.measures == 'percent')}", used
+                )
+    return None
+
+
+def from_calculations(
+    figure: Figure, calculations: Sequence[Calculation], sources: Sequence[Source]
+) -> Working | None:
+    """From what the model passed to `calculate`, provided that it made up none of the inputs."""
+    calculations = calculations[:_MOST_CALCULATIONS]
+    readings = (1, figure.scale, 100) if figure.unit.measures == "percent" else (1, figure.scale)
+    if not (
+        fitting := [
+            each for each in calculations if any(_fits(figure, abs(each.value) * by) for by in readings)
+        ]
+    ):
+        return None
+    sound: dict[float, Working] = {}
+    for calculation in calculations:
+        if working := _traced(calculation, sound, sources):
+            if calculation in fitting:
+                return working
+            sound[calculation.value] = working
+    return None
+
+
+def _traced(
+    calculation: Calculation, sound: dict[float, Working], sources: Sequence[Source]
+) -> Working | None:
+    inputs: list[Stated] = []
+    literals = [float(regex.sub("[_,]", "", each)) for each in _LITERAL.findall(calculation.expression)]
+    for literal in literals:
+        step = next(
+            (done for value, done in sound.items() if math.isclose(value, literal, rel_tol=1e-3)), None
+        )
+        if literal in _CONSTANTS:
+            continue
+        if stated := _find(literal, sources):
+            inputs.append(stated)
+        elif step:
+            inputs += step.inputs
+        else:
+            return None
+    # Passing a figure through unchanged is not arithmetic, and would lift it out of its context.
+    if not inputs or calculation.value in literals:
+        return None
+    return Working(
+        f"{calculation.expression.strip()} = {_shown(calculation.value)}", tuple(dict.fromkeys(inputs))
+    )
+
+
+def _find(literal: float, sources: Sequence[Source]) -> Stated | None:
+    """A model writes 1.2 for "1.2 million", and 0.05 or 1.05 for "5%"."""
+    scaled = [(literal * scale, scale) for scale in (1e3, 1e5, 1e6, 1e7, 1e9, 1e12)]
+    for value, scale in [(literal, 0), *scaled, (literal * 100, -1), (abs(literal - 1) * 100, -1)]:
+        probe = Figure("", 0, 0, value, Unit(), decimals=6)
+        for stated in (stated for source in sources for stated in source.figures_like(probe)):
+            if scale in (0, stated.figure.scale) or (scale < 0 and stated.figure.unit.measures == "percent"):
+                return stated
+    return None
+
+
+def _results(
+    figure: Figure, text: str, inputs: list[Stated]
+) -> Iterator[tuple[float, str, tuple[Stated, ...]]]:
+    measures = figure.unit.measures
+    if figure.form in ("year", "decade", "ordinal"):
+        return
+    for used in permutations(inputs, 2):
+        one, other = used[0].figure, used[1].figure
+        a, b = one.value * one.unit.size, other.value * other.unit.size
+        if a <= 0 or b <= 0:
+            continue
+        if _RATE.search(text) and one.unit == figure.unit and "year" not in (one.form, other.form):
+            yield one.value / other.value, f"{one.text} ÷ {other.text}", used
+        if not same_kind(one, other):
+            continue
+        if one.form == "year":
+            if a > b and (figure.unit.size == 8766 or not (measures or figure.noun)) and _GAP.search(text):
+                yield a - b, f"{one.text} − {other.text}", used
+            continue
+        if measures == "times" and a > b:
+            yield a / b, f"{one.text} ÷ {other.text}", used
+        if measures == "percent" and one.unit.measures != "percent":
+            if a < b:
+                yield 100 * a / b, f"{one.text} ÷ {other.text}", used
+            if _GAP.search(text):
+                yield 100 * abs(a - b) / b, f"({one.text} − {other.text}) ÷ {other.text}", used
+        if (
+            a > b
+            and _GAP.search(text)
+            and one.unit.measures in (measures, "percent" * (measures == "points") or measures)
+        ):
+            yield (a - b) / figure.unit.size, f"{one.text} − {other.text}", used
+    alike = [
+        stated for stated in inputs if same_kind(figure, stated.figure) and stated.figure.unit == figure.unit
+    ]
+    for group in (*combinations(alike, 2), *combinations(alike, 3), tuple(alike)):
+        total, written = (
+            sum(each.figure.value for each in group),
+            " + ".join(each.figure.text for each in group),
+        )
+        if len(group) > 1 and _SUM.search(text):
+            yield total, written, group
+        if len(group) > 1 and _MEAN.search(text):
+            yield total / len(group), f"({written}) ÷ {len(group)}", group
+
+
+def _fits(figure: Figure, value: float) -> bool:
+    return math.isfinite(value) and rounds_to(replace(figure, value=abs(figure.value)), value, computed=True)
+
+
+def _shown(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) >= 1 else f"{value:.3g}"

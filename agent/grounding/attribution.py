@@ -1,0 +1,156 @@
+"""Which sources a claim rests on: those it cites if they bear it out, else those that do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent.grounding.assertion import Assertion
+from agent.grounding.rounding import says
+from agent.grounding.rules import Assessment, Background, assess
+from agent.grounding.sources import Library, Sentence, Source, Stated
+from agent.result import FLAGGED, Verdict
+from tools.reprints import is_reprint
+from tools.urls import site
+from tools.words import terms
+
+BACKED: frozenset[Verdict] = frozenset({"supported", "derived"})
+_CANDIDATES = 5
+_MOST_COMBINED = 4
+_MOST_CITED = 12
+# Below this score, a page that has the claim's figures is not taken to be about the same thing.
+_SAME_THING = 0.3
+
+
+@dataclass(frozen=True)
+class Attribution:
+    assessment: Assessment
+    # True when the cited sources broke a rule and others were found in their place.
+    is_corrected: bool = False
+    independent_sources: int = 0
+    disagreements: Sequence[Stated] = ()
+
+
+class Attributor:
+    """Weighs one assertion against a library, and remembers each set of sources it has tried."""
+
+    def __init__(self, assertion: Assertion, library: Library, background: Background) -> None:
+        self._assertion = assertion
+        self._background = background
+        self._tried: dict[tuple[Source, ...], Assessment] = {}
+        self._candidates = self._find_candidates(library)
+
+    def attribute(self, cited: Sequence[Source]) -> Attribution:
+        cited = cited[:_MOST_CITED]
+        first = self._assess(cited) if cited else None
+        chosen = first if first and first.verdict in BACKED else self._look_further(cited, first)
+        is_corrected = first is not None and first.verdict in FLAGGED and chosen.verdict not in FLAGGED
+        if chosen.verdict == "weak" and self._assertion.is_inference:
+            chosen = replace(chosen, verdict="analysis", reason="the writer's own inference")
+        if chosen.verdict != "supported":
+            return Attribution(chosen, is_corrected, int(chosen.verdict == "derived"))
+        alone = [self._assess([source]) for source in dict.fromkeys((*cited, *self._candidates))]
+        backers = [each.passages[0] for each in (chosen, *alone) if each.verdict == "supported"]
+        return Attribution(chosen, is_corrected, _count_independent(backers), _disagreements(chosen, alone))
+
+    def _assess(self, sources: Sequence[Source]) -> Assessment:
+        key = tuple(sources)
+        if key not in self._tried:
+            self._tried[key] = assess(self._assertion, key, self._background)
+        return self._tried[key]
+
+    def _find_candidates(self, library: Library) -> list[Source]:
+        found = library.search(self._assertion.search_terms, _CANDIDATES)
+        if library.languages == {self._assertion.language} and found:
+            return found
+        # Words do not find a page in another language, or for a bare figure; the figures may.
+        counts = {source: self._facts_in(source) for source in library.sources}
+        by_facts = sorted((source for source in counts if counts[source]), key=lambda each: -counts[each])
+        return list(dict.fromkeys(found + by_facts[:_CANDIDATES]))
+
+    def _facts_in(self, source: Source) -> int:
+        assertion = self._assertion
+        figures = sum(
+            any(says(each, held.figure) for held in source.figures_like(each)) for each in assertion.figures
+        )
+        return figures + sum(mention.month in source.dated for mention in assertion.dates)
+
+    def _look_further(self, cited: Sequence[Source], first: Assessment | None) -> Assessment:
+        alone = sorted((self._assess([source]) for source in self._candidates), key=_preference, reverse=True)
+        if alone and alone[0].verdict in BACKED:
+            return alone[0]
+        if first and first.verdict == "weak":
+            return first
+        together = self._assess(self._combined(cited))
+        if together.verdict not in FLAGGED and (first is None or first.verdict == "unsupported"):
+            if (
+                first is None
+                or together.score >= _SAME_THING
+                or not any(each.figure for each in first.problems)
+            ):
+                return together
+            if together.is_translated or self._assertion.is_inference:
+                return together
+        unbroken = next((each for each in alone if each.verdict == "weak" and each.backed), None)
+        if unbroken and (unbroken.score >= _SAME_THING or (unbroken.is_translated and first is None)):
+            return unbroken
+        return first or together
+
+    def _combined(self, cited: Sequence[Source]) -> list[Source]:
+        """The cited sources, and the few others that add most of what they lack."""
+        assertion = self._assertion
+        chosen = list(cited)
+        named = {term for name in assertion.names for term in terms(name.text)}
+        earlier = [stated.sentence.source for stated in self._background.earlier]
+        others = [source for source in dict.fromkeys(self._candidates + earlier) if source not in cited]
+
+        def gain(source: Source) -> float:
+            new = [
+                term
+                for term in assertion.search_terms
+                if term in source.vocabulary and not any(term in held.vocabulary for held in chosen)
+            ]
+            solved = len(self._assess(chosen).problems) - len(self._assess([*chosen, source]).problems)
+            return len(new) + 2 * len(named.intersection(new)) + 5 * solved
+
+        while others and len(chosen) < len(cited) + _MOST_COMBINED:
+            best = max(others, key=gain)
+            if chosen and gain(best) < 2:
+                break
+            chosen.append(best)
+            others.remove(best)
+        return chosen
+
+
+def _preference(assessment: Assessment) -> tuple[bool, float]:
+    """A page is a better receipt than a snippet of it."""
+    is_snippet = any(sentence.source.document.is_snippet for sentence in assessment.passages)
+    return assessment.verdict in BACKED, assessment.score - 0.1 * is_snippet
+
+
+def _count_independent(backers: Sequence[Sentence]) -> int:
+    counted: list[Sentence] = []
+    for backer in backers:
+        if not any(_same_origin(backer.source, other.source) for other in counted):
+            counted.append(backer)
+    return len(counted)
+
+
+def _same_origin(one: Source, other: Source) -> bool:
+    if one is other or site(one.document.url) == site(other.document.url):
+        return True
+    return is_reprint(one.document.text, other.document.text)
+
+
+def _disagreements(chosen: Assessment, alone: Sequence[Assessment]) -> list[Stated]:
+    """Sources that have all of the claim but one figure, and give another in its place for the same year."""
+    years = {figure.value for each in chosen.passages for figure in each.figures if figure.form == "year"}
+    found: dict[float, Stated] = {}
+    for problem in (each.problems[0] for each in alone if len(each.problems) == 1):
+        if not (problem.figure and problem.rival and problem.sentence) or says(problem.rival, problem.figure):
+            continue
+        other_years = {
+            each.value for each in problem.sentence.figures if each.form == "year" and each != problem.rival
+        }
+        is_same_page = any(problem.sentence.source.document.url == each.document.url for each in chosen.needs)
+        if other_years <= years and not is_same_page:
+            found.setdefault(problem.rival.value, Stated(problem.rival, problem.sentence))
+    return list(found.values())

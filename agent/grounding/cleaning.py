@@ -1,0 +1,119 @@
+"""Takes out of a text what must not reach the reader, and what an earlier check put in."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import regex
+
+from agent.grounding.blocks import is_reference_heading, parse_blocks
+from agent.grounding.links import Link, definitions, find_links, link_to, without_definitions
+from agent.grounding.statements import is_citation
+
+# The address to show for a link, or None if it has to go.
+Resolver = Callable[[str], str | None]
+
+_MARK = regex.compile(
+    r"(?i) ?\\?\[(?:UNVERIFIED|CONTRADICTED|SOURCES DIFFER)\b(?:[^\[\]\\\n]|\\[^\]\n]|\[(?:[^\[\]\\\n]|\\.)*+\]){0,2000}+\\?\]"
+)
+_CONTROLS = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ud800-\udfff]")
+# Stands where something was removed, until the punctuation around it has been tidied.
+GAP = "\x00"
+_LEAD = r"(?:(?i:sources?|see|via|स्रोत):? ?)?"
+_TIDYING = [
+    (regex.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\x00(?:[ ,;]{0,3}\x00)++", GAP),
+        (rf"\({_LEAD} ?\x00 ?\)|\[{_LEAD}\x00\]|\*\*\x00\*\*|(?i:sources?): ?\x00(?:\.(?=\s|$))?", GAP),
+        (r"(?<=\()\x00[,;] ?|[,;] ?\x00(?=\))", ""),
+        (r"(?m)^ {0,8}(?:[-*+]|\d{1,3}[.)])? ?\x00[ .]*+(?:\n|\Z)", ""),
+        (r"(?m)(?<=^|\()\x00 ?| ?\x00(?=[\s.,;:!?)।]|$)|\x00", ""),
+    )
+]
+_MOST_ROUNDS = 5
+
+
+def clean(markdown: str, resolve: Resolver, *, draft: bool) -> str:
+    text = _CONTROLS.sub("", markdown.replace("\r\n", "\n").replace("\r", "\n"))
+    defined = definitions(text)
+    # Taking one thing out can join its neighbours into another link or image.
+    for _ in range(_MOST_ROUNDS):
+        cleaned = "".join(
+            part if is_code else _clean_prose(part, defined, resolve, draft) for part, is_code in _parts(text)
+        )
+        if cleaned == text:
+            return text if draft else text.strip("\n").rstrip()
+        text = cleaned
+    return text.replace("[", "(").replace("://", ": ")
+
+
+def tidy(text: str) -> str:
+    if GAP in text:
+        for pattern, replacement in _TIDYING:
+            text = pattern.sub(replacement, text)
+    return text
+
+
+def _parts(text: str) -> Iterator[tuple[str, bool]]:
+    position = 0
+    for block in parse_blocks(text) if "```" in text or "~~~" in text else ():
+        if block.kind == "code":
+            yield text[position : block.start], False
+            yield text[block.start : block.end], True
+            position = block.end
+    yield text[position:], False
+
+
+def _clean_prose(text: str, defined: Mapping[str, str], resolve: Resolver, draft: bool) -> str:
+    text = _MARK.sub("", text if draft else without_definitions(text))
+    pieces, position = [], 0
+    for link in find_links(text, defined):
+        written = text[link.start : link.end]
+        kept = written if draft and _may_stay_in_draft(link) else _rewritten(link, text, resolve)
+        pieces += [text[position : link.start], kept]
+        position = link.end
+    text = "".join([*pieces, text[position:]])
+    # Whatever still looks like an image or a link is too odd to have been read, and must not render.
+    return tidy(_defused(_without_dead_references(text) if GAP in text else text, defined))
+
+
+def _may_stay_in_draft(link: Link) -> bool:
+    is_script = link.url.lower().startswith(("javascript:", "data:", "vbscript:"))
+    return link.kind != "image" and "![" not in link.label and not is_script
+
+
+def _rewritten(link: Link, text: str, resolve: Resolver) -> str:
+    written = text[link.start : link.end]
+    if link.kind == "code":
+        return written
+    if link.kind in ("image", "tag"):
+        return GAP
+    url = resolve(link.url) if link.url else None
+    if link.kind == "note":
+        return f"{GAP} ({link_to(url)})" if url else GAP
+    if link.kind == "bare":
+        return GAP if url is None else written if url == written else link_to(url)
+    # A label can hold an image, or show an address other than the one it leads to.
+    is_plain = not any(inner.kind != "code" for inner in find_links(link.label, {}))
+    if url is None:
+        return GAP if is_citation(link, text) else link.label + GAP
+    return link_to(url, link.label if is_plain and not link.label.strip("^ ").isdigit() else "")
+
+
+def _without_dead_references(text: str) -> str:
+    """In a list of sources, a title whose link has gone is an invented source, so its line goes too."""
+    kept, in_references = [], False
+    for line in text.split("\n"):
+        if is_reference_heading(line) or line.startswith("#"):
+            in_references = is_reference_heading(line)
+        is_item = regex.match(r" *(?:[-*+]|\d+[.)]) ", line)
+        if not (in_references and is_item and GAP in line and "://" not in line):
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def _defused(text: str, defined: Mapping[str, str]) -> str:
+    pieces, position = [], 0
+    for link in (*find_links(text, defined), Link("code", len(text), len(text))):
+        between = text[position : link.start].replace("](", "] (").replace("![", "! [")
+        pieces += [between, text[link.start : link.end]]
+        position = link.end
+    return "".join(pieces)

@@ -1,0 +1,88 @@
+"""Each date must be one that a source gives, or its own date, or today's."""
+
+from datetime import timedelta
+
+from agent.grounding.dates import DateMention
+from agent.grounding.figure_rule import SPEAKS_OF_NOW, implied_years
+from agent.grounding.inquiry import Inquiry, Problem
+from agent.grounding.slots import Slot, displaces
+from agent.grounding.sources import Sentence, Source
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_SAME_SUBJECT = 0.6
+
+_Dated = tuple[DateMention, Sentence]
+
+
+def check_dates(inquiry: Inquiry) -> None:
+    for claimed in inquiry.assertion.dates:
+        _check(inquiry, claimed)
+
+
+def _check(inquiry: Inquiry, claimed: DateMention) -> None:
+    slot = Slot(inquiry.assertion.text, claimed)
+
+    def fit(dated: _Dated) -> tuple[int, float]:
+        return slot.likeness(dated[1].text, dated[0]), inquiry.share(dated[1].own_terms)
+
+    sentences = [each for source in inquiry.sources for each in source.dated.get(claimed.month, ())]
+    found = [
+        (stated, each) for each in sentences for stated in each.dates if _gives(claimed, stated, each.source)
+    ]
+    own = max(found, key=fit, default=None)
+    others = [
+        (stated, each)
+        for each in inquiry.closest
+        for stated in each.dates
+        if each.source in inquiry.readable
+        and (own is None or own[1].source is each.source)
+        and not any(_agree(claimed, twin) for twin in each.dates if twin.start == stated.start)
+    ]
+    rival = max(others, key=fit, default=None)
+    is_known = own is not None or _is_known(inquiry, claimed)
+    if rival and fit(rival)[1] >= _SAME_SUBJECT:
+        is_claimed_too = any(_agree(other, rival[0]) for other in inquiry.assertion.dates)
+        if displaces(fit(rival)[0], fit(own)[0] if own else 0) or not (is_known or is_claimed_too):
+            reason = f"the source says {rival[0].text}, not {claimed.text}"
+            inquiry.problems.append(Problem("contradicted", reason, rival[1]))
+            return
+    if own:
+        inquiry.anchors.append(own[1])
+    elif not is_known:
+        inquiry.problems.append(Problem("unsupported", f"the date {claimed.text} is not in the sources"))
+
+
+def _agree(one: DateMention, other: DateMention) -> bool:
+    same_year = None in (one.year, other.year) or one.year == other.year
+    return same_year and (one.falls_on(other.month, other.day) or other.falls_on(one.month, one.day))
+
+
+def _gives(claimed: DateMention, stated: DateMention, source: Source) -> bool:
+    swapped = stated.is_ambiguous and claimed.falls_on(stated.day or 0, stated.month)
+    if not (swapped or claimed.falls_on(stated.month, stated.day)):
+        return False
+    if claimed.year is None or stated.year is not None:
+        return claimed.year in (None, stated.year)
+    # News leaves out the year: it is the page's own, the one before, or written elsewhere on it.
+    published = source.document.published
+    if published and claimed.year == published.year - 1 and claimed.month > published.month:
+        return True
+    return str(claimed.year) in source.vocabulary or claimed.year in implied_years(source)
+
+
+def _is_known(inquiry: Inquiry, claimed: DateMention) -> bool:
+    if claimed.includes(inquiry.assertion.today) and SPEAKS_OF_NOW.search(inquiry.assertion.text):
+        return True
+    return any(_follows_from_its_date(claimed, source) for source in inquiry.sources)
+
+
+def _follows_from_its_date(claimed: DateMention, source: Source) -> bool:
+    if (published := source.document.published) is None or not 1 < published.year < 9999:
+        return False
+    days = [published + timedelta(away) for away in range(-6, 7)]
+    meant = [published, *(day for day in days if f" {_WEEKDAYS[day.weekday()]} " in source.wording)]
+    if " yesterday " in source.wording:
+        meant.append(published - timedelta(1))
+    if " last month " in source.wording and claimed.day is None:
+        meant.append(published.replace(day=1) - timedelta(1))
+    return any(map(claimed.includes, meant))

@@ -1,0 +1,49 @@
+"""One assertion set against some sources: the passages that bear on it, and what the rules note."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.grounding.assertion import Assertion
+from agent.grounding.figures import Figure
+from agent.grounding.sources import Sentence, Source, Stated
+
+_PER_SOURCE = 6
+_CLOSEST = 10
+
+
+@dataclass(frozen=True)
+class Problem:
+    verdict: Literal["unsupported", "contradicted"]
+    reason: str
+    sentence: Sentence | None = None
+    # Set where the trouble is a figure: the one claimed, and the source's own.
+    figure: Figure | None = None
+    rival: Figure | None = None
+    # The rival stands between the very same words, so no arithmetic can excuse the difference.
+    is_in_its_place: bool = False
+
+
+class Inquiry:
+    def __init__(self, assertion: Assertion, sources: Sequence[Source]) -> None:
+        self.assertion = assertion
+        self.sources = sources
+        self.readable = [source for source in sources if assertion.shares_language_with(source)]
+        found = [each for source in sources for each in source.search(assertion.search_terms, _PER_SOURCE)]
+        self.closest = sorted(found, key=self._closeness, reverse=True)[:_CLOSEST]
+        self.problems: list[Problem] = []
+        self.backed: dict[Figure, Stated] = {}
+        # Sentences in which a figure, date or quotation was found.
+        self.anchors: list[Sentence] = []
+        # Things not found that a sound sentence may still contain, such as a first name or a small count.
+        self.doubts: list[str] = []
+
+    def share(self, held: Collection[str]) -> float:
+        """How much of the assertion's wording is among those terms."""
+        wanted = self.assertion.terms
+        return sum(term in held for term in wanted) / len(wanted) if wanted else 1.0
+
+    def _closeness(self, sentence: Sentence) -> float:
+        wanted = self.assertion.search_terms
+        own = sum(term in sentence.own_terms for term in wanted)
+        return own + 0.3 * sum(term in sentence.terms_around for term in wanted) - 0.001 * len(sentence.terms)

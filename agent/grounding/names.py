@@ -1,0 +1,65 @@
+"""The names in a sentence, found by their capital letters."""
+
+from dataclasses import dataclass
+
+import regex
+
+from agent.grounding.common_words import ORDINARY, TITLES
+from tools.words import STOP_WORDS, fold, stem, words
+
+_PART = r"(?:(?:\p{Lu}\.){2,}|\p{Ll}{0,2}\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}\d]*(?:[-.]?\d[A-Za-z\d]*){0,4})"
+_RUN = regex.compile(
+    rf"(?<![\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}\d°]){_PART}(?:(?:[ -]|(?<=\b\p{{Lu}})(?:\. |['’])){_PART}){{0,7}}"
+)
+_PARTS = regex.compile(_PART)
+_OPENS_CLAUSE = regex.compile(r"""(?r)(?:^|[:;|.!?—–•"“‘]|\s['-])[\s("“‘']*$""")
+_ORDINARY_ENDING = regex.compile(
+    r"...(?:ly|ing|ed|tions?|sions?|ments?|ness|ity|ities|ous|ful|ive|ical|ists|ers)$"
+)
+_PERIOD = regex.compile(r"(?:q[1-4]|h[12]|fy\d*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str
+    start: int
+    end: int
+    # Folded, without titles and initials; "GPT-4" is one part.
+    parts: tuple[str, ...]
+    # False where any word would have a capital, as at the start of a sentence.
+    is_sure: bool
+
+    @property
+    def is_acronym(self) -> bool:
+        return len(self.parts) == 1 and self.text.rstrip("s").isupper() and self.parts[0].isalpha()
+
+
+def names(text: str) -> list[Name]:
+    found = []
+    for run in _RUN.finditer(text):
+        opens = _OPENS_CLAUSE.search(text[max(0, run.start() - 6) : run.start()]) is not None
+        parts = list(_PARTS.finditer(text, *run.span()))
+        if opens and _is_ordinary(parts[0][0], alone=len(parts) == 1):
+            parts, opens = parts[1:], False
+        parts = [part for part in parts if _identifies(part[0])]
+        if parts:
+            start, end = parts[0].start(), parts[-1].end()
+            is_sure = not opens or len(parts) > 1 or not parts[0][0].istitle() or not parts[0][0].isalpha()
+            keys = tuple("".join(words(part[0])) for part in parts)
+            found.append(Name(text[start:end], start, end, keys, is_sure))
+    return found
+
+
+def _is_ordinary(word: str, *, alone: bool) -> bool:
+    if not word.istitle():
+        return False
+    word = fold(word)
+    return stem(word) in ORDINARY or (
+        _ORDINARY_ENDING.search(word) is not None and (alone or word[-2:] == "ly")
+    )
+
+
+def _identifies(word: str) -> bool:
+    key = fold(word).replace(".", "")
+    is_function_word = key in STOP_WORDS and not word.isupper()
+    return len(key) > 1 and key not in TITLES and not is_function_word and not _PERIOD.fullmatch(key)

@@ -1,0 +1,226 @@
+"""Retrieved documents, cut into sentences and indexed so that no claim has to read them all."""
+
+import heapq
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import regex
+
+from agent.grounding.dates import DateMention, dates
+from agent.grounding.figures import Figure, figures
+from agent.grounding.language import consonants, has_decimal_comma, language_of
+from agent.grounding.names import Name, names
+from agent.grounding.number_words import SCALES, Unit
+from agent.grounding.rounding import reach
+from tools.sentences import sentence_spans, unwrap
+from tools.types import Document
+from tools.urls import canonical
+from tools.words import terms, words
+
+_PIECE = regex.compile(r"\S.{0,700}(?=\s|$)|\S{1,700}", regex.DOTALL)
+_CAPITALISED_RUN = regex.compile(
+    r"\p{Lu}[\p{L}.]*+(?:[ -](?:(?:of|and|for|the|on|&) ){0,2}\p{Lu}[\p{L}.]*+)+"
+)
+_NEIGHBOURS = 2
+# Looking further down a common word's or figure's list would make the work quadratic.
+_MOST_SENTENCES = 200
+_MOST_SOURCES = 40
+
+
+@dataclass(eq=False)
+class Sentence:
+    source: "Source"
+    # -1 for the title, which is not part of the text.
+    index: int
+    start: int
+    text: str
+    terms: frozenset[str]
+    heading: "Sentence | None" = None
+    table_header: "Sentence | None" = None
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
+    def dates(self) -> list[DateMention]:
+        return dates(self.text)
+
+    @cached_property
+    def names(self) -> list[Name]:
+        return names(blanked(self.text, self.dates))
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        found = figures(blanked(self.text, self.dates), decimal_comma=has_decimal_comma(self.source.language))
+        found += [
+            Figure(str(mention.year), mention.end - 4, mention.end, mention.year, Unit(), "year")
+            for mention in self.dates
+            if mention.year
+        ]
+        return found + self._scaled_by_header(found)
+
+    @cached_property
+    def own_terms(self) -> frozenset[str]:
+        """A table row is read with its header."""
+        return self.terms | self.table_header.terms if self.table_header else self.terms
+
+    @cached_property
+    def terms_around(self) -> frozenset[str]:
+        around = [*self.neighbours(_NEIGHBOURS), self.heading, self.source.title]
+        return self.own_terms.union(*(other.terms for other in around if other))
+
+    def neighbours(self, distance: int) -> list["Sentence"]:
+        return self.source.sentences[max(0, self.index - distance) : self.index + distance + 1]
+
+    def column_of(self, figure: Figure) -> str:
+        cells = self.table_header.text.split("|") if self.table_header else []
+        position = self.text.count("|", 0, figure.start)
+        return cells[position] if position < len(cells) else ""
+
+    def _scaled_by_header(self, found: list[Figure]) -> list[Figure]:
+        if not self.table_header:
+            return []
+        label = self.text.strip("| ").partition("|")[0]
+        return [
+            replace(figure, value=figure.value * SCALES[word], scale=SCALES[word])
+            for figure in found
+            for word in words(f"{self.column_of(figure)} {label}")
+            if word in SCALES and figure.scale == 1
+        ]
+
+
+class Stated(NamedTuple):
+    """A figure, where a source gives it."""
+
+    figure: Figure
+    sentence: Sentence
+
+
+class Source:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.language = language_of(document.text)
+        self.title = Sentence(self, -1, 0, document.title[:500], frozenset(terms(document.title[:500])))
+        self.sentences = list(self._split())
+        self.postings: dict[str, list[int]] = defaultdict(list)
+        for sentence in self.sentences:
+            for term in sentence.terms:
+                self.postings[term].append(sentence.index)
+        self._label = f"{document.title}\n{document.publisher}\n{document.url}"
+        self.vocabulary = frozenset((*self.postings, *terms(self._label)))
+
+    def _split(self) -> Iterator[Sentence]:
+        index, heading, header = 0, None, None
+        for start, text in _pieces(unwrap(self.document.text)):
+            is_row = text.startswith("|")
+            sentence = Sentence(
+                self, index, start, text, frozenset(terms(text)), heading, header if is_row else None
+            )
+            heading = sentence if text.startswith("#") else heading
+            header = (header or sentence) if is_row else None
+            index += 1
+            yield sentence
+
+    def search(self, wanted: Collection[str], limit: int) -> list[Sentence]:
+        """The sentences that share most with `wanted`, rare words counting for more."""
+        scores: dict[int, float] = defaultdict(float)
+        for term in wanted:
+            if held := self.postings.get(term):
+                weight = 1 + 1 / math.sqrt(len(held))
+                for index in held[:_MOST_SENTENCES]:
+                    scores[index] += weight
+        return [self.sentences[index] for index in heapq.nlargest(limit, scores, key=scores.__getitem__)]
+
+    def figures_like(self, claimed: Figure) -> list[Stated]:
+        low, high = reach(claimed)
+        first = bisect_left(self._figures, low, key=_magnitude)
+        return self._figures[
+            first : min(bisect_right(self._figures, high, key=_magnitude), first + _MOST_SENTENCES)
+        ]
+
+    @cached_property
+    def _figures(self) -> list[Stated]:
+        held = (Stated(figure, each) for each in (*self.sentences, self.title) for figure in each.figures)
+        return sorted(held, key=_magnitude)
+
+    @cached_property
+    def dated(self) -> dict[int, list[Sentence]]:
+        """The sentences that mention each month."""
+        months = defaultdict(list)
+        for sentence in (*self.sentences, self.title):
+            for mention in sentence.dates:
+                for month in {mention.month, mention.day or 0} if mention.is_ambiguous else {mention.month}:
+                    months[month].append(sentence)
+        return {month: held[:_MOST_SENTENCES] for month, held in months.items()}
+
+    @cached_property
+    def wording(self) -> str:
+        """All its words, with one space before and after each."""
+        return f" {' '.join(words(self._label))} {' '.join(words(self.document.text))} "
+
+    @cached_property
+    def initials(self) -> str:
+        """What its longer names would be shortened to, with and without their small words."""
+        runs = [
+            regex.split("[ -]", run)
+            for run in _CAPITALISED_RUN.findall(f"{self._label}\n{self.document.text}")
+        ]
+        short = ["".join(word[0] for word in run if word[0].isupper()) for run in runs]
+        return " ".join(short + ["".join(word[0] for word in run) for run in runs]).lower()
+
+    @cached_property
+    def sounds(self) -> frozenset[str]:
+        return frozenset(map(consonants, set(self.wording.split())))
+
+
+class Library:
+    """Every document that a text may rest on."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.sources = [Source(document) for document in documents if document.text.strip()]
+        self._at: dict[str, list[Source]] = defaultdict(list)
+        self._holding: dict[str, list[Source]] = defaultdict(list)
+        for source in sorted(self.sources, key=lambda source: source.document.is_snippet):
+            for key in {canonical(url) for url in (source.document.url, *source.document.aliases)}:
+                self._at[key].append(source)
+            for term in source.vocabulary:
+                self._holding[term].append(source)
+        self.languages = frozenset(source.language for source in self.sources)
+
+    def at(self, urls: Iterable[str]) -> list[Source]:
+        return list(dict.fromkeys(source for url in urls for source in self._at.get(canonical(url), ())))
+
+    def search(self, wanted: Collection[str], limit: int) -> list[Source]:
+        scores: dict[Source, float] = defaultdict(float)
+        for term in wanted:
+            held = self._holding.get(term, [])
+            for source in held[:_MOST_SOURCES]:
+                scores[source] += 1 / math.sqrt(len(held))
+        return heapq.nlargest(limit, scores, key=scores.__getitem__)
+
+
+def blanked(text: str, spans: Iterable[DateMention | Figure | Name]) -> str:
+    """The text with those spans hidden from the next parser. Offsets do not change."""
+    for span in spans:
+        text = text[: span.start] + "¤".ljust(span.end - span.start) + text[span.end :]
+    return text
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Sentences of bounded length. A table row stays whole."""
+    offset = 0
+    for line in text.split("\n"):
+        for start, end in [(0, len(line.rstrip()))] if line.startswith("|") else sentence_spans(line):
+            for piece in _PIECE.finditer(line, start, end):
+                yield offset + piece.start(), piece[0]
+        offset += len(line) + 1
+
+
+def _magnitude(stated: Stated) -> float:
+    return abs(stated.figure.value)

@@ -1,0 +1,97 @@
+"""Quotations must be verbatim, and a claim may not turn its source's sentence round."""
+
+import regex
+
+from agent.grounding.inquiry import Inquiry, Problem
+from agent.grounding.sources import Sentence
+from tools.words import STOP_WORDS, stem, terms, words
+
+_OMISSION = regex.compile(r"\.\.\.|…|\[[^\]]*\]")
+_NEGATION = regex.compile(
+    r"(?i)\b(?:not(?! only| just| until)|no(?!\.| [0-9])|never|cannot|neither|nor|none|नहीं)\b|n['’]t\b"
+)
+_IMPLIED_NEGATION = regex.compile(
+    r"(?i)\b(?:without|fail|refus|den[yi]|lack|unable|yet to|avoid|prevent|stop|reject|declin|rather than|instead"
+    r"|only|unless|few|little|hardly|rarely|non|myth|false|if\b|whether)"
+)
+_OPPOSITES = [
+    (frozenset(terms(one)), frozenset(terms(other)))
+    for one, other in (
+        (
+            "rose rise risen increase grew grow grown growth climbed gained jumped surged raised बढ़ा बढ़ी",
+            "fell fall fallen decrease shrank shrunk decline dropped reduced reduction slumped plunged cut घटा",
+        ),
+        ("higher larger bigger greater", "lower smaller fewer"),
+        ("highest largest biggest", "lowest smallest"),
+        ("won win", "lost lose"),
+        ("approved accepted", "rejected"),
+        ("profit", "loss"),
+        ("faster fastest", "slower slowest"),
+        ("older oldest", "younger youngest"),
+        ("longer longest taller tallest", "shorter shortest"),
+    )
+]
+# The share of the claim's other words that a sentence must have before its sense is compared.
+_SAME_STATEMENT = 0.75
+
+
+def check_quotations(inquiry: Inquiry) -> None:
+    if inquiry.sources and not inquiry.readable:
+        return
+    for quotation in inquiry.assertion.quotations:
+        pieces = [f" {' '.join(found)} " for piece in _OMISSION.split(quotation) if (found := words(piece))]
+        if not any(all(piece in source.wording for piece in pieces) for source in inquiry.sources):
+            if len(inquiry.readable) < len(inquiry.sources):
+                inquiry.doubts.append(quotation)
+            else:
+                shown = quotation if len(quotation) <= 60 else f"{quotation[:57]}..."
+                inquiry.problems.append(Problem("unsupported", f"the words “{shown}” are not in the sources"))
+
+
+def check_sense(inquiry: Inquiry) -> None:
+    if len(inquiry.assertion.terms) < 2:
+        return
+    readable = [each for each in inquiry.closest[:3] if each.source in inquiry.readable]
+    best = max((inquiry.share(each.terms) for each in readable), default=0.0)
+    equals = [each for each in readable if inquiry.share(each.terms) >= best - 0.1]
+    reasons = [_negated(inquiry, each) or _reversed(inquiry, each) for each in equals]
+    if reasons and all(reasons):
+        inquiry.problems.append(Problem("contradicted", reasons[0], equals[0]))
+
+
+def _negated(inquiry: Inquiry, sentence: Sentence) -> str:
+    claim = inquiry.assertion.text
+    ours, theirs = _denied(claim), _denied(sentence.text)
+    if bool(ours) == bool(theirs) or inquiry.share(sentence.terms | {"never"}) < _SAME_STATEMENT:
+        return ""
+    plain = sentence.text if ours else claim
+    if _IMPLIED_NEGATION.search(plain) or sentence.text.endswith("?"):
+        return ""
+    if not any(denied and set(denied) <= set(terms(plain)) for denied in ours or theirs):
+        return ""
+    return "the source says this without the negation" if ours else "the source denies this"
+
+
+def _denied(text: str) -> list[list[str]]:
+    """For each negation, the first words that it governs."""
+    found = []
+    for negation in _NEGATION.finditer(text):
+        clause = regex.split(r"[,;:.(]", text[negation.end() : negation.end() + 80])[0]
+        governed = [stem(word) for word in words(clause) if word not in STOP_WORDS][:2]
+        found.append(governed or terms(text[: negation.start()])[-1:])
+    return found
+
+
+def _reversed(inquiry: Inquiry, sentence: Sentence) -> str:
+    claimed = set(inquiry.assertion.terms)
+    for pair in _OPPOSITES:
+        for ours, theirs in (pair, pair[::-1]):
+            is_opposed = claimed & ours and sentence.terms & theirs
+            if not is_opposed or claimed & theirs or sentence.terms & ours or "than" in sentence.words:
+                continue
+            if inquiry.share(sentence.terms | ours) >= _SAME_STATEMENT and not _NEGATION.search(
+                sentence.text
+            ):
+                word = next(word for word in sentence.words if stem(word) in theirs)
+                return f"the source says the opposite: “{word}”"
+    return ""
