@@ -1,5 +1,6 @@
 """Links that open a source at the passage a claim rests on."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -18,6 +19,7 @@ from tools.words import words
 
 # The share of a sentence's words that a claim must hold to be taken for that sentence.
 _SAME_SENTENCE = 0.8
+_DISAGREEMENT = re.compile(r"\[SOURCES DIFFER:[^\[\]]*\]")
 
 
 def receipt_url(claim: Claim) -> str | None:
@@ -77,7 +79,9 @@ def _links(spans: list[Span]) -> Iterator[tuple[int, list[Span]]]:
 
 
 def _prose(spans: list[Span]) -> str:
-    return "".join("_" * len(span.text) if span.url or span.flag else span.text for span in spans)
+    """The text with its links and marks blanked out, at the same offsets."""
+    text = "".join("_" * len(span.text) if span.url or span.flag else span.text for span in spans)
+    return _DISAGREEMENT.sub(lambda mark: "_" * len(mark[0]), text)
 
 
 def _rows(table: Table) -> Iterator[list[_Sentence]]:
@@ -97,18 +101,18 @@ def _sentences(spans: list[Span]) -> list[_Sentence]:
 
 
 def _point_at_passages(sentences: list[_Sentence], known: list[tuple[Claim, list[str]]]) -> None:
-    # The claims since the last link, all of which the next link covers.
+    # The claims that a link here would cover, nearest first.
     covered: list[Claim] = []
+    is_cited = False
     for sentence in sentences:
         own = _claims_of(sentence, known)
         before = 0 if _opens_with_link(sentence, own) else sentence.leading
         for link in sentence.links[:before]:
             _point(link, covered or own)
-        covered = own if before else own + covered
+        covered = own if before or is_cited else own + covered
         for link in sentence.links[before:]:
             _point(link, covered)
-        if sentence.links[before:]:
-            covered = []
+        is_cited = before < len(sentence.links)
 
 
 def _claims_of(sentence: _Sentence, known: list[tuple[Claim, list[str]]]) -> list[Claim]:

@@ -94,7 +94,8 @@ def test_link_never_borrows_the_passage_of_another_claim():
 def test_source_that_disagrees_opens_at_its_own_figure():
     other = Disagreement(figure="380", source_url=NEWS, passage="only 380")
     disputed = STAFF.model_copy(update={"disagreements": [other]})
-    assert passages(f"{STAFF.text} {PORT} {NEWS}", disputed) == ["staff passage", "only 380"]
+    text = f"{STAFF.text[:-1]} {PORT}. [SOURCES DIFFER: [news]({NEWS}) says 380] {CRANES.text} {PORT}"
+    assert passages(text, disputed, CRANES) == ["staff passage", "only 380", "crane passage"]
 
 
 @pytest.mark.parametrize("citation", ["doc://my%20lease.pdf", "[my lease.pdf](doc://my%20lease.pdf)"])
