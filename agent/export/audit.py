@@ -53,7 +53,7 @@ def _recheck_writing(result: Result, evidence: Evidence) -> tuple[list[Claim], l
         checked = check_text(
             text,
             evidence,
-            today=result.created_at.date(),
+            today=(result.cached_at or result.created_at).date(),
             question=result.question,
             draft=result.mode == "check",
             # A link that is still in a checked text was either retrieved or the user's own.

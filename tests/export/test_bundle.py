@@ -170,12 +170,13 @@ def test_stricter_rules_of_a_later_release_give_notes_and_not_problems():
     assert not verify_bundle(rehashed(content)).intact
 
 
-def test_rules_run_as_of_the_day_the_result_was_made(monkeypatch):
+@pytest.mark.parametrize("field", ["created_at", "cached_at"])
+def test_rules_run_as_of_the_day_the_result_was_made(monkeypatch, field):
     days = []
     monkeypatch.setattr(
         "agent.grounding.checker.check_text", lambda *_, today, **__: days.append(today) or checked()
     )
-    verify_bundle(export(result(REPORT, created_at=datetime(2019, 5, 4, tzinfo=UTC)), EVIDENCE, "json"))
+    verify_bundle(export(result(REPORT, **{field: datetime(2019, 5, 4, tzinfo=UTC)}), EVIDENCE, "json"))
     assert [day.isoformat() for day in days] == ["2019-05-04"]
 
 
