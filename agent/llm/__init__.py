@@ -1,0 +1,3 @@
+"""Talking to models. Private."""
+
+__all__: list[str] = []
