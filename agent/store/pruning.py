@@ -1,0 +1,18 @@
+"""Forgetting what is older than it is meant to be kept."""
+
+import time
+
+import sqlalchemy as sa
+
+from agent.store.limits import DAY_SECONDS
+from agent.store.schema import admissions, request_counts, runs
+
+_ADMISSION_DAYS = 2
+
+
+def prune(connection: sa.Connection, keep_days: int) -> None:
+    now = time.time()
+    connection.execute(admissions.delete().where(admissions.c.day < now // DAY_SECONDS - _ADMISSION_DAYS))
+    connection.execute(request_counts.delete().where(request_counts.c.minute < now // 60 - 1))
+    if keep_days:
+        connection.execute(runs.delete().where(runs.c.created_at < now - keep_days * DAY_SECONDS))

@@ -1,0 +1,84 @@
+"""The tables. Any change here needs a migration, and a new REVISION."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+
+def _run_id() -> Column[str]:
+    return Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+
+
+# Times are seconds since the epoch, and JSON is text, so that both databases hold the same values.
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("created_at", Float, nullable=False, index=True),
+    Column("cache_key", Text, index=True),
+    Column("cache_until", Float),
+    # Tells a retried submission from another request under the same idempotency key.
+    Column("request_hash", Text),
+    Column("result", Text, nullable=False),
+    # JSON, compressed with zlib.
+    Column("evidence", LargeBinary),
+    Index("ix_runs_owner", "owner", "created_at"),
+)
+
+# Our own word index: it finds Hindi and unspaced scripts, and finds the same on both databases.
+run_terms = Table(
+    "run_terms",
+    metadata,
+    _run_id(),
+    Column("term", Text, primary_key=True, index=True),
+)
+
+run_events = Table(
+    "run_events",
+    metadata,
+    _run_id(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("event", Text, nullable=False),
+)
+
+# Not tied to `runs`: deleting a run must not hand back its share of the day's limits.
+admissions = Table(
+    "admissions",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("day", Integer, nullable=False, index=True),
+    Column("subject", Text, nullable=False),
+    Column("counted", Boolean, nullable=False),
+    Column("usd", Float, nullable=False),
+)
+
+request_counts = Table(
+    "request_counts",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("minute", BigInteger, primary_key=True, autoincrement=False),
+    Column("requests", Integer, nullable=False),
+)
+
+server_secrets = Table(
+    "server_secrets",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
