@@ -1,0 +1,31 @@
+"""Links in text that code writes or reads."""
+
+import re
+from urllib.parse import quote
+
+from markdown_it import MarkdownIt
+
+from agent.plaintext import escape_markdown
+from tools.types import Document
+from tools.urls import site
+
+_BARE = re.compile(r"https?://(?:[^\s<>()\[\]\"“”।]|\([^\s()]*\))+")
+_MARKDOWN = MarkdownIt()
+
+
+def source_link(document: Document) -> str:
+    # An address inside a title would read as a second link.
+    label = escape_markdown(_BARE.sub("", document.title)[:120]) or escape_markdown(site(document.url))
+    return f"[{label}]({quote(document.url, safe='''%/:?#@!$&'*+,;=~''')})"
+
+
+def links_in(markdown: str) -> list[str]:
+    """The web addresses that a text links to or spells out, in order."""
+    found = []
+    for block in _MARKDOWN.parse(markdown):
+        for token in block.children or ():
+            if token.type == "link_open":
+                found += [href for href in [str(token.attrs["href"])] if _BARE.match(href)]
+            elif token.type == "text":
+                found += [url.rstrip(".,;:!?'’") for url in _BARE.findall(token.content)]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,3 @@
+"""The tools as the model sees them. Private."""
+
+__all__: list[str] = []
