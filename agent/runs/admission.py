@@ -1,0 +1,68 @@
+"""Who is asking, and the limits that a public server holds them to."""
+
+import hashlib
+import math
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.job import Job
+from agent.llm.endpoint import Endpoint
+from agent.modes import limits_for
+from agent.settings import Settings
+from agent.store.limits import DAY_SECONDS, Admission, Ticket
+
+_BUSY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Caller:
+    # Whose runs they can reach.
+    owner: str
+    # What their runs are counted against: an anonymous visitor's address, or else the owner.
+    subject: str
+    kind: Literal["visitor", "known", "operator"] = "known"
+
+
+class Refused(Exception):
+    """A request that is not taken, with the HTTP status and one sentence that says what to do."""
+
+    def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
+
+def ticket_for(
+    job: Job, caller: Caller, settings: Settings, endpoint: Endpoint | None, *, public: bool
+) -> Ticket:
+    is_free = endpoint is None or (endpoint.price is not None and not endpoint.price.worst_case(1, 1))
+    runs_a_day = {"visitor": settings.visitor_runs, "known": settings.key_runs, "operator": None}[caller.kind]
+    return Ticket(
+        owner=caller.owner,
+        subject=caller.subject,
+        request_hash=hashlib.sha256(job.request.model_dump_json().encode()).hexdigest(),
+        worst_case_usd=0.0 if is_free else limits_for(job, settings, local_model=False).cost_usd,
+        queue_size=settings.queue_size,
+        runs_a_day=runs_a_day if public else None,
+        daily_cap_usd=settings.daily_cap_usd if public else None,
+    )
+
+
+def refusal(admission: Admission, ticket: Ticket) -> Refused:
+    seconds = math.ceil(DAY_SECONDS - time.time() % DAY_SECONDS)
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    reset = f"at 00:00 UTC, in {hours} h {minutes} min"
+    if admission == "quota":
+        return Refused(
+            429, f"You have used today's {ticket.runs_a_day} research runs. They reset {reset}.", seconds
+        )
+    if admission == "cap":
+        return Refused(
+            429, f"This server has reached its spending cap for today. It resets {reset}.", seconds
+        )
+    if admission == "cap_reserved":
+        message = "Runs in progress hold the rest of this server's spending cap. Try again in a minute."
+        return Refused(429, message, _BUSY_SECONDS)
+    if admission == "queue_full":
+        return Refused(503, "The server is busy and its queue is full. Try again in a minute.", _BUSY_SECONDS)
+    return Refused(409, "That Idempotency-Key was used for another request. Use a new one.")
