@@ -1,0 +1,3 @@
+"""The routes under /api. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,63 @@
+"""The key check, made before a request's body is read. With no key configured it fails closed."""
+
+import hashlib
+import hmac
+from typing import Annotated
+
+from fastapi import Depends, Request
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from agent.frontends.api.errors import error_reply
+from agent.frontends.server.state import Server
+from agent.runs.admission import Caller, Refused
+from agent.runs.service import Runs
+from agent.settings import Settings
+from agent.store.database import StorageError
+
+OPEN_PATHS = ("/api/health", "/api/docs", "/api/openapi.json")
+
+
+def key_holder(settings: Settings, offered: list[str]) -> Caller:
+    if not settings.api_keys:
+        raise Refused(503, "The routes are off until GROUNDWIRE_API_KEY is set.")
+    known = [hashlib.sha256(key.get_secret_value().encode()).hexdigest() for key in settings.api_keys]
+    given = [hashlib.sha256(key.strip().encode("latin-1", "replace")).hexdigest() for key in offered]
+    # Digests have one length, and every pair is compared, so the time taken tells nothing.
+    matches = [digest for digest in known for attempt in given if hmac.compare_digest(digest, attempt)]
+    if not matches:
+        raise Refused(401, "The API key is missing or wrong. Send it as X-API-Key or as a Bearer token.")
+    owner = f"key:{matches[0][:24]}"
+    return Caller(owner=owner, subject=owner)
+
+
+class KeyGuard:
+    def __init__(self, app: ASGIApp, server: Server) -> None:
+        self._app, self._server = app, server
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
+            headers = Headers(scope=scope)
+            scheme, _, token = headers.get("authorization", "").partition(" ")
+            # Both are tried: a private Space takes the Authorization header for its own token.
+            offered = [headers.get("x-api-key", ""), token if scheme.lower() == "bearer" else ""]
+            try:
+                scope["caller"] = key_holder(self._server.settings, offered)
+                await self._server.runs.count_request(scope["caller"])
+            except (Refused, StorageError) as error:
+                return await error_reply(scope["path"], error)(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+async def _runs(request: Request) -> Runs:
+    server: Server = request.app.state.server
+    return server.runs
+
+
+KeyHolder = Annotated[Caller, Depends(_caller)]
+ServerRuns = Annotated[Runs, Depends(_runs)]

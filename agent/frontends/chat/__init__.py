@@ -1,0 +1,3 @@
+"""The Chainlit chat. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""One Chainlit server that carries the chat and the routes. Private."""
+
+__all__: list[str] = []

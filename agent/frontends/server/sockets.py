@@ -1,0 +1,29 @@
+"""Refusing the socket ids that Chainlit would trust."""
+
+import uuid
+from typing import Any
+
+from chainlit.server import sio
+
+
+def guard_sockets() -> None:
+    """Chainlit makes a client's session id into a folder that it later deletes, with all that is in it."""
+    import chainlit.socket  # noqa: F401  (importing it registers the handler that is wrapped here)
+
+    connect = sio.handlers["/"]["connect"]
+
+    async def connect_if_well_formed(sid: str, environ: Any, auth: Any = None) -> Any:
+        if not isinstance(auth, dict) or not _is_uuid(auth.get("sessionId")):
+            return False
+        if auth.get("threadId") and not _is_uuid(auth["threadId"]):
+            return False
+        return await connect(sid, environ, auth)
+
+    sio.on("connect", connect_if_well_formed)
+
+
+def _is_uuid(value: object) -> bool:
+    try:
+        return isinstance(value, str) and str(uuid.UUID(value)) == value.lower()
+    except ValueError:
+        return False
