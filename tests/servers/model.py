@@ -1,0 +1,182 @@
+"""A scripted model behind an OpenAI-compatible address that enforces each provider's rules."""
+
+import asyncio
+import inspect
+import itertools
+import json
+
+from aiohttp import web
+
+from agent.providers import PROVIDERS
+from tests.servers.base import LoopbackServer
+
+KEY = "model-key-0123456789"
+
+
+def calls(*made):
+    """A turn of tool calls, each given as (name, arguments)."""
+    return {
+        "content": None,
+        "tool_calls": [{"name": name, "arguments": json.dumps(args)} for name, args in made],
+    }
+
+
+def search(*queries):
+    return calls(*(("web_search", {"query": query}) for query in queries))
+
+
+def fetch(*urls):
+    return calls(*(("fetch_page", {"url": url}) for url in urls))
+
+
+def cut_off(text):
+    return {"content": text, "finish_reason": "length"}
+
+
+def refusal(status, message="refused", headers=None, **fields):
+    return lambda _: web.json_response(
+        {"error": {"message": message, **fields}}, status=status, headers=headers
+    )
+
+
+def slow(seconds, step):
+    async def later(_):
+        await asyncio.sleep(seconds)
+        return step
+
+    return later
+
+
+class FakeModel(LoopbackServer):
+    """Each request takes the next step of `script`, or else `always`.
+
+    A step is text, a message from the helpers above, an HTTP response, or a function from the request's
+    body to one of those. A request with no step left, or that breaks a rule, is noted in `faults`.
+    """
+
+    def __init__(self, provider="deepseek"):
+        self.provider = provider
+        self.script = []
+        self.always = None
+        self.requests = []
+        self.faults = []
+        self.native_tools = True
+        self._call_numbers = itertools.count()
+
+    @property
+    def env(self):
+        key_name = PROVIDERS[self.provider].key_name
+        chosen = {key_name: KEY} if key_name else {"LLM_PROVIDER": self.provider, "LLM_MODEL": "small"}
+        return {"LLM_BASE_URL": f"{self.url}/v1", **chosen}
+
+    def prompt(self, number=-1):
+        return "\n".join(message["content"] for message in self.requests[number]["messages"])
+
+    def tools(self, number=-1):
+        return [tool["function"]["name"] for tool in self.requests[number].get("tools", ())]
+
+    async def handle(self, request):
+        body = await request.json()
+        if PROVIDERS[self.provider].key_name and request.headers.get("Authorization") != f"Bearer {KEY}":
+            return refusal(401, f"Incorrect API key: {request.headers.get('Authorization')}")(body)
+        if "tools" in body and not self.native_tools:
+            return refusal(400, "registry/small does not support tools")(body)
+        self.requests.append(body)
+        self.http_request = request
+        fault = next(self._broken_rules(body, request.headers), None)
+        step = self.script.pop(0) if self.script else self.always
+        if fault or step is None:
+            self.faults.append(fault or f"unexpected call: {body['messages'][-1]['content'][:200]}")
+            return refusal(400, self.faults[-1])(body)
+        while callable(step):
+            step = step(body)
+            step = await step if inspect.isawaitable(step) else step
+        return (
+            step if isinstance(step, web.StreamResponse) else web.json_response(self._completion(body, step))
+        )
+
+    def _completion(self, body, step):
+        message = {"role": "assistant", **({"content": step} if isinstance(step, str) else step)}
+        finish_reason = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
+        if "tool_calls" in message:
+            extra = (
+                {"extra_content": {"google": {"thought_signature": "sig"}}}
+                if self.provider == "gemini"
+                else {}
+            )
+            message["tool_calls"] = [
+                {"id": f"call_{next(self._call_numbers)}", "type": "function", "function": function, **extra}
+                for function in message["tool_calls"]
+            ]
+        if self.provider == "groq" or (self.provider == "deepseek" and self._thinks(body)):
+            message["reasoning_content"] = "Let me think."
+        if self.provider == "openrouter":
+            message["reasoning_details"] = [{"type": "reasoning.text", "text": "Let me think."}]
+        usage = {
+            "prompt_tokens": len(json.dumps(body, ensure_ascii=False)) // 4,
+            "completion_tokens": len(str(step)) // 4 + 1,
+        }
+        return {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}], "usage": usage}
+
+    @staticmethod
+    def _thinks(body):
+        return body.get("thinking", {}).get("type") != "disabled"
+
+    def _broken_rules(self, body, headers):
+        messages = body["messages"]
+        said = [message for message in messages if message["role"] == "assistant"]
+        made = [call for message in said for call in message.get("tool_calls", ())]
+        answered = [message["tool_call_id"] for message in messages if message["role"] == "tool"]
+        rules = {
+            "every tool call needs one result": [call["id"] for call in made] != answered,
+            "contents must be strings": not all(isinstance(message["content"], str) for message in messages),
+            "only the first message may be the system's": any(m["role"] == "system" for m in messages[1:]),
+            "this model takes no tool messages": bool(answered) and not self.native_tools,
+        }
+        rules |= {
+            "deepseek": {
+                "reasoning_content must be passed back": self._thinks(body)
+                and "tools" in body
+                and not all(message.get("reasoning_content") for message in said),
+                "use max_tokens": "max_tokens" not in body,
+            },
+            "sarvam": {
+                "Tool messages found but no tools provided": bool(answered) and "tools" not in body,
+                "exceeds the subscription tier (starter): 4096": body.get("max_tokens", 0) > 4096,
+                "api-subscription-key is missing": headers.get("api-subscription-key") != KEY,
+                "reasoning would use up max_tokens": "reasoning_effort" not in body,
+            },
+            "openai": {
+                "use max_completion_tokens": "max_tokens" in body or "temperature" in body,
+                "tools need reasoning_effort none": "tools" in body
+                and body.get("reasoning_effort") != "none",
+            },
+            "groq": {
+                "reasoning_content is unsupported": any("reasoning_content" in message for message in said)
+            },
+            "gemini": {"thought_signature is missing": not all("extra_content" in call for call in made)},
+            "openrouter": {
+                "reasoning_details must be passed back": not all(
+                    "reasoning_details" in m for m in said if "tool_calls" in m
+                )
+            },
+            "ollama": {"tool_choice is unsupported": "tool_choice" in body},
+        }.get(self.provider, {})
+        return (rule for rule, broken in rules.items() if broken)
+
+
+def researcher(web_url, answer=None):
+    """A step for `always` that needs no script: it searches, reads the bridge's page, then answers.
+
+    It reads its place from the conversation, so it serves many runs at once and resumes after a crash.
+    """
+    page = f"{web_url}/bridge"
+    answer = answer or f"The Karsund Bridge is 1,280 metres long ([source]({page}))."
+
+    def step(body):
+        turns = sum("tool_calls" in message for message in body["messages"])
+        if len(body.get("tools", ())) < 2 or turns >= 2:
+            return answer
+        return fetch(page) if turns else search("Karsund Bridge length")
+
+    return step
