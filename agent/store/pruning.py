@@ -5,7 +5,7 @@ import time
 import sqlalchemy as sa
 
 from agent.store.limits import DAY_SECONDS
-from agent.store.schema import admissions, request_counts, runs
+from agent.store.schema import admissions, briefings, request_counts, runs, topic_editions
 
 _ADMISSION_DAYS = 2
 
@@ -16,3 +16,5 @@ def prune(connection: sa.Connection, keep_days: int) -> None:
     connection.execute(request_counts.delete().where(request_counts.c.minute < now // 60 - 1))
     if keep_days:
         connection.execute(runs.delete().where(runs.c.created_at < now - keep_days * DAY_SECONDS))
+        for made in (briefings.c.created_at, topic_editions.c.researched_at):
+            connection.execute(made.table.delete().where(made < now - keep_days * DAY_SECONDS))

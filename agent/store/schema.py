@@ -76,6 +76,25 @@ request_counts = Table(
     Column("requests", Integer, nullable=False),
 )
 
+briefings = Table(
+    "briefings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("file_key", Text, nullable=False, index=True),
+    Column("created_at", Float, nullable=False),
+    Column("briefing", Text, nullable=False),
+)
+
+# What was known of a briefing's topic after each complete piece of research, and what was news in it.
+topic_editions = Table(
+    "topic_editions",
+    metadata,
+    Column("topic_key", Text, primary_key=True),
+    Column("researched_at", Float, primary_key=True),
+    Column("finished_at", Float, nullable=False),
+    Column("edition", Text, nullable=False),
+)
+
 server_secrets = Table(
     "server_secrets",
     metadata,

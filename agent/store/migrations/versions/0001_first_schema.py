@@ -10,6 +10,7 @@ down_revision = None
 def upgrade() -> None:
     _research()
     _limits()
+    _briefings()
 
 
 def _research() -> None:
@@ -58,4 +59,21 @@ def _limits() -> None:
         "server_secrets",
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("value", sa.Text, nullable=False),
+    )
+
+
+def _briefings() -> None:
+    op.create_table(
+        "briefings",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("file_key", sa.Text, nullable=False, index=True),
+        sa.Column("created_at", sa.Float, nullable=False),
+        sa.Column("briefing", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "topic_editions",
+        sa.Column("topic_key", sa.Text, primary_key=True),
+        sa.Column("researched_at", sa.Float, primary_key=True),
+        sa.Column("finished_at", sa.Float, nullable=False),
+        sa.Column("edition", sa.Text, nullable=False),
     )
