@@ -38,7 +38,7 @@ _SYMBOLS = str.maketrans(
 )
 _RAISED = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 # 1,234,567 or, in India, 12,34,567.
-_GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3}(?![\d,])")
+_GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3}(?!,?\d)")
 _TAKES_SEVERAL = re.compile(r"\b(?:round|min|max|sum|mean|pow|log)\s*\(")
 _PERCENT = re.compile(r"([\d.]+)\s*%(?!\s*[\d(.])(\s*of\b)?")
 _HELP = f"Use numbers, + - * / ** %, brackets and {', '.join(_FUNCTIONS)}; no units or words."

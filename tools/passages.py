@@ -51,7 +51,8 @@ def best_passages(documents: Sequence[Document], query: str, limit: int) -> list
         (-value * _worth_quoting(documents[number], unit), number, position)
         for number, page in enumerate(pages)
         for position, (unit, value) in enumerate(page)
-        if not wanted.isdisjoint(unit.terms) or (position == 0 and value > 0)
+        # A snippet's title may be all that names the subject.
+        if wanted.intersection(unit.terms if position else [*unit.terms, *terms(documents[number].title)])
     )
     passages: list[Passage] = []
     used: list[set[int]] = [set() for _ in documents]

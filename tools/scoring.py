@@ -18,14 +18,14 @@ _BLOCK_CHARS = 4_000
 _MAX_QUERY_TERMS = 64
 
 # How much a term counts when it stands nearby rather than in the sentence itself.
-_NEAR_CHARS = 350
+_NEAR_CHARS = 500
 _NEAR_WEIGHT = 0.7
 _HEADING_WEIGHT = 0.5
 _PHRASE_WEIGHT = 0.3
 _SAME_PREFIX_WEIGHT = 0.5
 _PREFIX_CHARS = 5
 # A page is all about its title, so those words say little about where on it to look.
-_TITLE_TERM_WEIGHT = 0.6
+_TITLE_TERM_WEIGHT = 0.4
 # Leads, abstracts and fact boxes hold more than their share of answers.
 _LEAD_BONUS = 0.3
 _LEAD_CHARS = 3_000

@@ -5,6 +5,7 @@ import zipfile
 from typing import Any
 
 import docx
+from docx.oxml.ns import qn
 from docx.table import Table
 
 from tools.errors import ToolError
@@ -46,9 +47,9 @@ def _cell(cell: Any, links: dict[str, str]) -> str:
 def _paragraph(paragraph: Any, links: dict[str, str]) -> str:
     pieces = []
     for child in paragraph.xpath("w:r | w:hyperlink | w:ins | w:moveTo | w:sdt | w:smartTag | w:fldSimple"):
-        runs = [child] if child.tag.endswith("}r") else child.iter(docx.oxml.ns.qn("w:r"))
+        runs = [child] if child.tag.endswith("}r") else child.iter(qn("w:r"))
         text = "".join(run.text for run in runs)
-        url = links.get(child.get(docx.oxml.ns.qn("r:id")), "")
+        url = links.get(child.get(qn("r:id")), "")
         pieces.append(markdown_link(text, url) if url.startswith(("http://", "https://")) else text)
     return clean("".join(pieces)).strip()
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from charset_normalizer import from_bytes
 from w3lib.encoding import html_to_unicode
 
 from tools.errors import ToolError
@@ -13,13 +12,11 @@ from tools.reading.html import read_html
 from tools.reading.parsed import Parsed, one_line
 from tools.reading.plain import read_csv, read_json, read_text
 
-# Left to choose among every code page, the detector reads a short Western text as Central European.
-_ENCODINGS = ["utf_8", "utf_16_le", "cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5"]
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,2000}?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
 _BINARY = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
-_UNKNOWN = "This kind of file cannot be read. HTML, PDF, DOCX, text, Markdown, CSV and JSON can."
+_UNKNOWN = "This kind of file cannot be read. HTML, PDF, DOCX, Markdown, CSV, JSON and UTF-8 text can."
 
 
 def parse(data: bytes, url: str, content_type: str = "", keep_links: bool = False) -> Parsed:
@@ -41,7 +38,7 @@ def _read(data: bytes, url: str, content_type: str, keep_links: bool) -> Parsed:
         from tools.reading.docx import read_docx
 
         return read_docx(data, keep_links)
-    text = html_to_unicode(content_type, data, auto_detect_fun=_guess_encoding)[1]
+    text = html_to_unicode(content_type, data)[1]
     sample = text[:4000]
     if len(_BINARY.findall(sample)) > 3 + len(sample) / 10 or sample.startswith("{\\rtf"):
         raise ToolError("unreadable", _UNKNOWN)
@@ -52,8 +49,3 @@ def _read(data: bytes, url: str, content_type: str, keep_links: bool) -> Parsed:
     if re.search(r"\b(?:csv|tsv|tab-separated-values)\b", kind):
         return read_csv(text)
     return read_json(text) if re.search(r"\bjson\b", kind) else read_text(text)
-
-
-def _guess_encoding(data: bytes) -> str | None:
-    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    return best.encoding if best else None

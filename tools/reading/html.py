@@ -17,6 +17,7 @@ from tools.reading.walls import refuse_if_wall
 
 # trafilatura's time grows faster than the page: a few megabytes take it past any deadline.
 _MAX_ELEMENTS = 12_000
+_MAX_TAGS = 600_000
 # Below this it has given up, and returns the page's words in one heap, menus included.
 _MIN_MAIN_CHARS = 400
 
@@ -35,6 +36,8 @@ _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺
 
 
 def read_html(markup: str, url: str, keep_links: bool) -> Parsed:
+    if markup.count("<") > _MAX_TAGS:
+        raise ToolError("too_large", f"The page has more than {_MAX_TAGS:,} tags.")
     # Browsers read on past a stray closing tag; libxml2 does not.
     markup = re.sub(r"(?i)</(?:html|body)\s*>", "", markup.replace("\x00", ""))
     root = etree.fromstring(markup.encode(errors="replace"), _PARSER) if markup.strip() else None
@@ -84,7 +87,7 @@ def _is_furniture(element: Any) -> bool:
 
 
 def _is_inside_furniture(element: Any) -> bool:
-    return any(map(_is_furniture, element.iterancestors()))
+    return any(map(_is_furniture, [element, *element.iterancestors()]))
 
 
 def _is_hidden(element: Any) -> bool:

@@ -7,9 +7,9 @@ from typing import Any
 from tools.dates import date_in_url, parse_date
 
 _DATE_NAMES = """article:published_time og:article:published_time og:published_time datepublished
-    citation_publication_date citation_date citation_online_date dc.date.issued dcterms.issued parsely-pub-date
-    sailthru.date pubdate publishdate publish-date publish_date publication_date article.published
-    dcterms.created dc.date dcterms.date date""".split()  # noqa: SIM905
+    citation_publication_date citation_date citation_online_date dc.date.issued dcterms.issued
+    parsely-pub-date sailthru.date pubdate publishdate publish-date publish_date publication_date
+    article.published dcterms.created dc.date dcterms.date date""".split()  # noqa: SIM905
 _JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _DATE_CLASS = re.compile(
     r"publish|(?:post|entry|article|story)[-_]*(?:date|time)|byline|dateline|^date$", re.I

@@ -14,6 +14,7 @@ from tools.reading.parsed import Parsed, clean
 _PAGE_BREAK = "\n\n"
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _ITEM = re.compile(r"[•●▪◦‣–*-] |\(?\w{1,2}[.)] ")
+_LOWER_CASE_WORD = regex.compile(r"(?<!\S)[\p{Ll}\p{Lo}]")
 _SENTENCE_END = re.compile(r"[.!?:।。][\"”’)]?$")
 _FILE_NAME = re.compile(r"^untitled|^microsoft \w+ - |\.\w{3,4}$", re.IGNORECASE)
 _NOISE = regex.compile(r"[\p{Co}\p{Cn}\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ufffd]")
@@ -36,7 +37,7 @@ def read_pdf(data: bytes) -> Parsed:
     pages = [_reflow(page) for page in raw]
     text = _PAGE_BREAK.join(pages)
     if not title.strip() or _FILE_NAME.search(title):
-        title = text.lstrip().partition("\n")[0][:120]
+        title = next((line for line in text[:2000].split("\n") if len(line.split()) > 1), "")[:120]
     starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
     # The file's own dates say when it was saved, not when it was published.
     return Parsed(text, title=title, page_starts=tuple(starts))
@@ -50,9 +51,9 @@ def _page_text(page: pypdfium2.PdfPage) -> str:
 
 
 def _refuse_if_unreadable(pages: list[str], pdf: pypdfium2.PdfDocument) -> None:
-    text = "".join("".join(pages).split())
+    text = "".join({line.strip() for page in pages for line in page.splitlines()})
     # A scan often carries a stamp or a page number as real text.
-    if len(text) < 40 * len(pages) and (not text or _has_image(pdf)):
+    if len(text) < 25 * len(pages) and (not text or _has_image(pdf)):
         raise ToolError("unreadable", "The PDF is a scan: its pages are images, with no text to read.")
     sample = " ".join(pages)
     sample = sample[:5000] + sample[len(sample) // 2 :][:5000]
@@ -81,7 +82,9 @@ def _joint(line: str, after: str, full: float) -> str:
         return "\n"
     if _SENTENCE_END.search(line) and not after[0].islower():
         return "\n" if len(line) >= full else "\n\n"
-    return " " if after[0].islower() or (len(line) >= max(full, 30) and not _is_row(after)) else "\n"
+    # Headings, and rows of names, fill a line too, but with few words in lower case.
+    is_prose = len(line) >= max(full, 30) and len(_LOWER_CASE_WORD.findall(line)) > line.count(" ") / 4
+    return " " if after[0].islower() or (is_prose and not _is_row(after)) else "\n"
 
 
 def _is_row(line: str) -> bool:

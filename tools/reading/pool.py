@@ -6,7 +6,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +70,7 @@ class _Worker:
                 )
                 await self._reply()
         except (OSError, EOFError) as error:
-            log.error("A parser process did not start (%r). Try: python -m tools.reading.worker", error)
+            log.error("A parser process did not start (%r); is trafilatura installed?", error)
             return False
         return True
 
@@ -96,11 +96,12 @@ class ParserPool:
 
     async def parse(self, data: bytes | bytearray, seconds: float, **job: Any) -> dict[str, Any]:
         """The fields of a `Parsed`. The seconds count from when a worker is free and ready."""
-        async with self._place():
+        async with self._place() as give_up_place:
             worker = self._take()
             reusable = False
             try:
                 await worker.ready()
+                asyncio.get_running_loop().call_later(_SLOW_SECONDS, give_up_place)
                 async with asyncio.timeout(seconds):
                     reply = await worker.ask({**job, "seconds": seconds}, data)
                 reusable = worker.bytes_read < _RETIRE_BYTES and len(self._idle) < self._size
@@ -126,7 +127,7 @@ class ParserPool:
         await asyncio.gather(*self._stopping)
 
     @contextlib.asynccontextmanager
-    async def _place(self) -> AsyncIterator[None]:
+    async def _place(self) -> AsyncIterator[Callable[[], None]]:
         async with contextlib.AsyncExitStack() as held:
             place = held.enter_context(contextlib.ExitStack())
             try:
@@ -136,8 +137,7 @@ class ParserPool:
                     await held.enter_async_context(self._processes)
             except TimeoutError:
                 raise ToolError("unavailable", "Too many pages are waiting to be read.") from None
-            held.callback(asyncio.get_running_loop().call_later(_SLOW_SECONDS, place.close).cancel)
-            yield
+            yield place.close
 
     def _take(self) -> _Worker:
         while self._idle:

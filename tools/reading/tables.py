@@ -29,13 +29,15 @@ def flatten_tables(root: Any) -> list[tuple[Any, str]]:
         if len(rows) > 2 and len(set(rows[0])) == 1:
             titles.append(rows.pop(0)[0])
         text = "\n".join([*titles, pipe_table(rows)])
-        table.clear(keep_tail=True)
+        del table[:]
         table.tag, table.text = "p", marked(text)
         flattened.append((table, text))
     return flattened
 
 
 def _is_menu(table: Any) -> bool:
+    if table.xpath("(.//tr)[1]/th[2]"):
+        return False
     linked = sum(len("".join(link.text_content().split())) for link in table.iter("a"))
     return linked > 0.8 * len("".join(table.text_content().split()))
 

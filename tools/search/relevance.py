@@ -16,9 +16,9 @@ _PREFIX_CHARS = 5
 # Common words of other languages in the Latin script, none of them an English word.
 _NOT_ENGLISH = frozenset(
     words(
-        """der das und ist von mit ein eine nicht für zu auf im den le les des du et est une dans pour sur qui de la
-        el los las del que en por para una es se il di che della è não uma dos em het een van zijn och att är og
-        się nie jest na ve bir için yang dan untuk của và là"""
+        """der das und ist von mit ein eine nicht für zu auf im den le les des du et est une dans pour sur
+        qui de la el los las del que en por para una es se il di che della è não uma dos em het een van
+        zijn och att är og się nie jest na ve bir için yang dan untuk của và là"""
     )
 )
 

@@ -68,7 +68,11 @@ def make_hit(
     """A hit from an engine's fields, which may be null or hold markup."""
     when = parse_date(str(published or ""))
     return Hit(
-        str(url or "").strip(), _text(title)[:300], _text(snippet)[:1500], when, _text(publisher)[:100]
+        str(url or "").strip().replace(" ", "%20"),
+        _text(title)[:300],
+        _text(snippet)[:1500],
+        when,
+        _text(publisher)[:100],
     )
 
 

@@ -71,11 +71,11 @@ def _engine_class(category: str, name: str) -> Any:
     engine: Any = ENGINES[category][name]
     result: Any = NewsResult if category == "news" else TextResult
 
-    class Result(result):  # type: ignore[misc]
+    class Result(result):
         # ddgs percent-decodes addresses, which breaks those that hold %20 or %26.
-        _normalizers = {key: rule for key, rule in result._normalizers.items() if key not in ("href", "url")}  # noqa: RUF012
+        _normalizers = {key: rule for key, rule in result._normalizers.items() if key not in ("href", "url")}
 
-    class Engine(engine):  # type: ignore[misc]
+    class Engine(engine):
         result_type = Result
         page = ""
 
