@@ -119,13 +119,15 @@ class Web:
         url = await self._decoder.decode(asked) if self._config.google_news and is_feed_link(asked) else asked
         async with self._fetcher.download(url, partial(_check_domain, filter)) as got:
             seconds = max(_MIN_PARSE_SECONDS, self._config.fetch_seconds - got.seconds)
+            kind = self._domains.kind_of(got.url)
+            options = {"keep_links": keep_links, "is_community": kind == "community"}
             parsed = await self._parsers.parse(
-                got.body, seconds, url=got.url, content_type=got.content_type, keep_links=keep_links
+                got.body, seconds, url=got.url, content_type=got.content_type, **options
             )
         return _document(
             parsed,
             url=got.url,
-            kind=self._domains.kind_of(got.url),
+            kind=kind,
             aliases=tuple(alias for alias in dict.fromkeys([asked, url]) if alias != got.url),
         )
 

@@ -60,6 +60,22 @@ def test_a_page_laid_out_with_a_table_reads_as_paragraphs():
     assert "|" not in text
 
 
+@pytest.mark.parametrize("head", ["", '<meta name="date" content="2024-03-05">'], ids=["page", "article"])
+def test_facts_outside_paragraphs_are_kept(head):
+    body = (
+        "<div class=card><h3>Basic</h3><div class=price><span>$</span>5 a month</div></div>"
+        "<dl><dt>Depth</dt><dd>24 m</dd></dl><details><summary>Open?</summary><div>All year.</div></details>"
+    )
+    text = read(page(PROSE + body + PROSE.upper(), head)).text
+    assert all(fact in text for fact in ("Basic\n\n$5 a month", "Depth: 24 m", "All year."))
+
+
+@pytest.mark.parametrize("is_community", [False, True])
+def test_comments_are_content_only_on_a_communitys_page(is_community):
+    markup = page(PROSE, after="<div id=comments><p>I moored there twice and it was fine.</p></div>")
+    assert ("I moored" in read(markup, is_community=is_community).text) is is_community
+
+
 def test_a_listing_keeps_its_lines():
     assert "one = 1\ntwo = 2" in read(page(f"{PROSE}<pre><code>one = 1\ntwo = 2</code></pre>")).text
 
@@ -111,12 +127,13 @@ def test_a_date_is_taken_only_from_a_place_that_calls_it_one(markup, published):
         ("<div id=app>Loading…</div>", "JavaScript"),
         ("<p>You need to enable JavaScript to run this app.</p>", "JavaScript"),
         ("<h1>Before you continue</h1><p>We use cookies and data to deliver our services.</p>", "consent"),
+        ("<div class=consent><p>We use cookies to deliver our services.</p></div>", "consent"),
         ("<h1>Harbour news</h1><p>Subscribe to continue reading.</p>", "subscription"),
         ("<title>Page not found | Port</title><p>Try the search.</p>", "does not exist"),
         ("<div>" * 50_000 + "Deep.", "nested too deeply"),
         ("", "no text"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_walls_and_shells_are_failures_that_name_the_cause(markup, cause):
     with pytest.raises(ToolError, match=cause):

@@ -1,41 +1,28 @@
 """A web page's main text, with its tables and lists."""
 
 import re
+from itertools import islice
 from typing import Any
 from urllib.parse import urljoin
 
 import lxml.html
-import trafilatura
 from lxml import etree
 
 from tools.errors import ToolError
+from tools.reading.main_text import is_hidden, main_text
 from tools.reading.metadata import Metadata
 from tools.reading.parsed import Parsed, clean, markdown_link, one_line
-from tools.reading.render import render
-from tools.reading.tables import flatten_tables
-from tools.reading.walls import refuse_if_wall
+from tools.reading.walls import NEEDS_SCRIPTS, refuse_if_wall
 
-# trafilatura's time grows faster than the page: a few megabytes take it past any deadline.
-_MAX_ELEMENTS = 12_000
 _MAX_TAGS = 600_000
-# Below this it has given up, and returns the page's words in one heap, menus included.
-_MIN_MAIN_CHARS = 400
 
 _PARSER = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
 _NEVER_TEXT = ("style", "svg", "template", "iframe", "select", "textarea", "object", "canvas", "rt")
-_FURNITURE_TAGS = frozenset(
-    ["head", "title", "script", "noscript", "nav", "aside", "footer", "button", "dialog"]
-)
-_FURNITURE_NAME = re.compile(
-    r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|menu|sidebar|footer|contentinfo|complementary|cookies?|consent"
-    r"|breadcrumbs?|related|comments?|share|newsletter|advert|ads?|reflist)(?:$|[\s_-])",
-    re.IGNORECASE,
-)
-_HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+_PRICE = re.compile(r"[$€£₹¥]\s*\d|\d\s*€")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 
 
-def read_html(markup: str, url: str, keep_links: bool) -> Parsed:
+def read_html(markup: str, url: str, keep_links: bool, is_community: bool) -> Parsed:
     if markup.count("<") > _MAX_TAGS:
         raise ToolError("too_large", f"The page has more than {_MAX_TAGS:,} tags.")
     # Browsers read on past a stray closing tag; libxml2 does not.
@@ -49,49 +36,15 @@ def read_html(markup: str, url: str, keep_links: bool) -> Parsed:
     has_scripts = root.find(".//script") is not None or root.find(".//noscript") is not None
     _simplify(root)
     links = _number_links(root, url) if keep_links else []
-    text = _main_text(root)
-    refuse_if_wall(one_line(about.title), text, has_scripts)
+    _keep_from_loss(root)
+    everything = "\n".join(islice(filter(str.strip, root.itertext()), 40))
+    text = main_text(root, is_article=about.is_article and not is_community, with_comments=is_community)
+    # A page that is all banner has no main text, and the banner says why.
+    refuse_if_wall(one_line(about.title), text or everything)
+    if has_scripts and text.lstrip("# ") in ("", about.title) and len(text.split()) < 5:
+        raise ToolError("unreadable", NEEDS_SCRIPTS)
     text = _restore_links(text, links) if keep_links else text
     return Parsed(clean(text), about.title, about.published(text), about.publisher)
-
-
-def _main_text(root: Any) -> str:
-    tables = [text for element, text in flatten_tables(root) if not _is_inside_furniture(element)]
-    text = ""
-    if root.xpath("count(//*)") <= _MAX_ELEMENTS:
-        found: Any = trafilatura.bare_extraction(root, fast=True, include_comments=False)
-        text = render(found.body) if found else ""
-    if len(text) < _MIN_MAIN_CHARS:
-        return _whole_page(root)
-    # Prices and specifications often stand outside what looks like the article.
-    lost = [table for table in tables if table.rpartition("\n")[2] not in text and re.search(r"\d", table)]
-    return "\n\n".join([text, *lost])
-
-
-def _whole_page(root: Any) -> str:
-    for element in [element for element in root.iter() if _is_furniture(element)]:
-        element.drop_tree()
-    return render(root)
-
-
-def _is_furniture(element: Any) -> bool:
-    if element.tag in _FURNITURE_TAGS:
-        return True
-    if not element.attrib or element.tag in ("html", "body", "main", "article"):
-        return False
-    names = " ".join(element.get(name, "") for name in ("class", "id", "role"))
-    # A wrapper such as "has-sidebar" holds the content too.
-    return _is_hidden(element) or bool(
-        _FURNITURE_NAME.search(names) and next(element.iter("main", "article", "h1"), None) is None
-    )
-
-
-def _is_inside_furniture(element: Any) -> bool:
-    return any(map(_is_furniture, [element, *element.iterancestors()]))
-
-
-def _is_hidden(element: Any) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(element.get("style", "")))
 
 
 def _simplify(root: Any) -> None:
@@ -101,7 +54,7 @@ def _simplify(root: Any) -> None:
         if script.get("type") != "application/ld+json":
             script.drop_tree()
     for element in root.xpath("//table//*[@style or @hidden] | //table[@style or @hidden] | //span[@style]"):
-        if _is_hidden(element):
+        if is_hidden(element):
             element.drop_tree()
     for raised in list(root.iter("sup")):
         label = raised.text_content().strip()
@@ -115,8 +68,26 @@ def _simplify(root: Any) -> None:
         source = formula.get("alttext") or formula.text_content()
         formula.clear(keep_tail=True)
         formula.tag, formula.text = "span", clean(source)
-    # trafilatura drops these with their text, even from the middle of a sentence.
+
+
+def _keep_from_loss(root: Any) -> None:
+    """Recast what trafilatura would drop, even from the middle of a sentence, as plain markup."""
     etree.strip_tags(root, "time", "nobr", "ins", "data", "bdi", "wbr", "ruby")
+    for fallback in list(root.iter("noscript")):
+        # Some forums put the whole thread here, for readers that run no scripts.
+        if len(fallback.text_content().split()) > 80:
+            fallback.tag = "div"
+    for inline in root.xpath("//p//label"):
+        inline.tag = "span"
+    for definition in root.xpath("//dd[not(p | div | ul | ol | dl)]"):
+        term = definition.getprevious()
+        if term is not None and term.tag == "dt" and (label := term.text_content().strip().rstrip(":")):
+            definition.text = f"{label}: {definition.text or ''}"
+            term.drop_tree()
+    for box in list(root.iter("div")):
+        is_leaf = all(child.tag in ("span", "b", "strong", "small") for child in box)
+        if is_leaf and (_PRICE.search(box.text_content()) or box.getparent().tag == "details"):
+            box.tag = "p"
 
 
 def _number_links(root: Any, url: str) -> list[str]:

@@ -33,6 +33,7 @@ class Metadata:
         )
         self.publisher: str = meta.get("og:site_name") or meta.get("citation_journal_title") or ""
         self._date = next(filter(None, map(parse_date, _date_labels(root, meta))), None) or date_in_url(url)
+        self.is_article = self._date is not None or "article" in meta.get("og:type", "")
 
     def published(self, text: str) -> str | None:
         label = _LABELLED_DATE.search(text[:600])

@@ -6,7 +6,7 @@ from tools.errors import ToolError
 
 # An article about bot checks or cookies is longer than the thing itself.
 _MAX_WALL_CHARS = 2_000
-_NEEDS_SCRIPTS = "The page needs JavaScript to show its text."
+NEEDS_SCRIPTS = "The page needs JavaScript to show its text."
 _SIGNS = {
     "The site showed a bot check instead of the page.": [
         r"^(?:just a moment|attention required|access denied|pardon our interruption)\W*(?:cloudflare)?$",
@@ -18,7 +18,7 @@ _SIGNS = {
         r"enable javascript and cookies to continue|incapsula incident",
         r"you(?: have|['’]ve) been blocked|you don['’]t have permission to access",
     ],
-    _NEEDS_SCRIPTS: [
+    NEEDS_SCRIPTS: [
         r"(?:^|please |you need to |you must )(?:enable|turn on|activate) (?:javascript|js)\b",
         r"javascript (?:is|must be) (?:required|disabled|not available|enabled)|without javascript enabled",
         r"this (?:site|website|page|app|application) (?:requires|needs) javascript",
@@ -42,7 +42,7 @@ _TO_THE_VISITOR = re.compile(
 )
 
 
-def refuse_if_wall(title: str, text: str, has_scripts: bool) -> None:
+def refuse_if_wall(title: str, text: str) -> None:
     if len(text) > _MAX_WALL_CHARS:
         return
     lines = [line.lstrip("#- ") for line in text.split("\n") if line]
@@ -52,8 +52,6 @@ def refuse_if_wall(title: str, text: str, has_scripts: bool) -> None:
         # The more signs of a wall, the more other text it takes to believe that this is a page.
         if signs and content < (1 if signs == 1 and not wall.search(title) else 300):
             raise ToolError("unreadable", message)
-    if has_scripts and text.lstrip("# ") in ("", title) and len(text.split()) < 5:
-        raise ToolError("unreadable", _NEEDS_SCRIPTS)
 
 
 def _is_content(line: str, wall: re.Pattern[str]) -> bool:
