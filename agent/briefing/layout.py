@@ -1,0 +1,146 @@
+"""A briefing as its reader sees it: what changed, then each topic in full, then what it cost."""
+
+from dataclasses import replace
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from agent.briefing.shapes import Briefing, Change, Changes, TopicReport
+from agent.events import counted
+from agent.export.blocks import Block, Heading, Listing, Paragraph, Span, Table
+from agent.export.markdown import to_markdown
+from agent.export.parse import parse
+from agent.export.reading import footer, reading_blocks, tally
+from agent.export.receipts import passage_url, receipt_url
+from agent.plaintext import one_line
+from agent.result import FLAGGED, Claim, Result
+
+_TOPIC_LEVEL = 2
+
+
+def to_text(briefing: Briefing) -> str:
+    """Markdown with no image, raw HTML or non-web link."""
+    made = briefing.local(briefing.created_at)
+    blocks: list[Block] = [_heading(f"{briefing.title}: {made.day} {made:%B %Y}", 1)]
+    blocks += map(_warning, briefing.warnings)
+    blocks.append(_heading("What changed", _TOPIC_LEVEL))
+    for topic in sorted(briefing.topics, key=lambda topic: not _has_news(topic)):
+        blocks += _lead(topic, briefing)
+    for topic in briefing.topics:
+        if not topic.has_failed:
+            blocks += _in_full(topic)
+    return to_markdown([*blocks, *_costs(briefing)])
+
+
+def _has_news(topic: TopicReport) -> bool:
+    return bool(topic.changes and (topic.changes.new or topic.changes.changed))
+
+
+def _lead(topic: TopicReport, briefing: Briefing) -> list[Block]:
+    result, changes = topic.result, topic.changes
+    blocks: list[Block] = [_heading(topic.title, _TOPIC_LEVEL + 1)]
+    if topic.has_failed:
+        return [*blocks, *parse(f"**Failed.** {result.report}"), *map(_warning, result.warnings)]
+    if changes and _has_news(topic):
+        news = [[Paragraph([Span("New:", bold=True), Span(" "), *_cited(claim)])] for claim in changes.new]
+        blocks.append(Listing([*news, *map(_change, changes.changed)]))
+    notes = [_outcome(result, changes, briefing)]
+    if changes and changes.repeated:
+        notes.append(f"{counted(changes.repeated, 'repeated claim')} folded away.")
+    if result.cached_at:
+        notes.append(f"From the cache, as researched on {_when(result.cached_at, briefing)}.")
+    spans = [Span(" ".join(notes))]
+    if flagged := sum(claim.verdict in FLAGGED for claim in result.claims):
+        spans += [
+            Span(" "),
+            Span(f"{counted(flagged, 'claim')} flagged below, not counted as news.", bold=True),
+        ]
+    return [*blocks, Paragraph(spans)]
+
+
+def _outcome(result: Result, changes: Changes | None, briefing: Briefing) -> str:
+    caveat = {
+        "partial": "The research was cut short, so there may be more. ",
+        "not_found": "The sources do not cover this. ",
+    }.get(result.status, "")
+    if changes is None:
+        return f"{caveat}Not compared, because its earlier runs could not be read."
+    if changes.since is None:
+        return f"{caveat}First run, so there is nothing to compare it with yet."
+    verdict = "Compared with" if changes.new or changes.changed else "Nothing new since"
+    return f"{caveat}{verdict} the run of {_when(changes.since, briefing)}."
+
+
+def _change(change: Change) -> list[Block]:
+    moves = "; ".join(f"{figure.old} → {figure.new}" for figure in change.figures)
+    lines = [Span(one_line(f"Changed: {moves}"), bold=True), Span("\nNow: "), *_cited(change.new)]
+    return [Paragraph([*lines, Span("\nWas: "), *_cited(change.old)])]
+
+
+def _cited(claim: Claim) -> list[Span]:
+    spans = [Span(one_line(claim.text))]
+    if url := receipt_url(claim):
+        spans += [Span(" ("), _link(url), Span(", search snippet)" if claim.from_snippet else ")")]
+    elif claim.verdict == "derived":
+        spans.append(Span(f" ({one_line(claim.reason)})"))
+    for other in claim.disagreements:
+        if url := passage_url(other.source_url, other.passage):
+            spans += [Span(" [SOURCES DIFFER: "), _link(url), Span(f" says {one_line(other.figure)}]")]
+    return spans
+
+
+def _link(url: str) -> Span:
+    return Span((urlsplit(url).hostname or "source").removeprefix("www."), url=url)
+
+
+def _in_full(topic: TopicReport) -> list[Block]:
+    result = topic.result
+    body = reading_blocks(result)
+    if result.mode == "topic" and isinstance(body[0], Heading) and body[0].level == 1:
+        body = body[1:]
+    top = min((block.level for block in body if isinstance(block, Heading)), default=0)
+    body = [
+        replace(block, level=min(6, block.level - top + _TOPIC_LEVEL + 1))
+        if isinstance(block, Heading)
+        else block
+        for block in body
+    ]
+    about = f"{tally(result.claims)} · {footer(result)} · run {result.id[:8]}"
+    opening = [_heading(topic.title, _TOPIC_LEVEL), Paragraph([Span(about, italic=True)])]
+    return [*opening, *map(_warning, result.warnings), *body]
+
+
+def _costs(briefing: Briefing) -> list[Block]:
+    rows = [["Topic", "Status", "Cost"]]
+    for topic in briefing.topics:
+        status = topic.result.status.replace("_", " ") + ", cached" * bool(topic.result.cached_at)
+        rows.append([topic.title, status, _dollars(topic.result.usage.cost_usd)])
+    total = _dollars(briefing.cost_usd)
+    if briefing.cost_usd is None and (known := sum(t.result.usage.cost_usd or 0 for t in briefing.topics)):
+        total += f", at least {_dollars(known)}"
+    cap = "" if briefing.max_cost_usd is None else f" (cap {_dollars(briefing.max_cost_usd)})"
+    cells = [[[Span(one_line(text))] for text in row] for row in rows]
+    cells.append([[Span(text, bold=True)] for text in (f"Total{cap}", "", total)])
+    made = Span(
+        f"Made {_when(briefing.created_at, briefing)}. A verdict is on what a source says, not on truth."
+    )
+    return [_heading("Cost", _TOPIC_LEVEL), Table(cells), Paragraph([made])]
+
+
+def _heading(text: str, level: int) -> Heading:
+    return Heading([Span(one_line(text))], level)
+
+
+def _warning(text: str) -> Paragraph:
+    return Paragraph([Span("Warning:", bold=True), Span(f" {one_line(text)}")], "warning")
+
+
+def _dollars(amount: float | None) -> str:
+    # Always four decimals, so that the column adds up.
+    if amount is None:
+        return "unknown"
+    return "under $0.0001" if 0 < amount < 0.00005 else f"${amount:.4f}"
+
+
+def _when(moment: datetime, briefing: Briefing) -> str:
+    local = briefing.local(moment)
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"
