@@ -10,7 +10,7 @@ import regex
 
 from agent.grounding.figures import Figure
 from agent.grounding.inquiry import Inquiry
-from agent.grounding.number_words import Unit
+from agent.grounding.number_words import UNITS, Unit
 from agent.grounding.rounding import rounds_to, same_kind
 from agent.grounding.sources import Source, Stated
 from tools.types import Calculation
@@ -55,7 +55,7 @@ def work_out(figure: Figure, inquiry: Inquiry, earlier: Sequence[Stated]) -> Wor
 
 
 def from_calculations(
-    figure: Figure, calculations: Sequence[Calculation], sources: Sequence[Source]
+    figure: Figure, calculations: Sequence[Calculation], cited: Sequence[Source], others: Sequence[Source]
 ) -> Working | None:
     """From what the model passed to `calculate`, provided that it made up none of the inputs."""
     calculations = calculations[:_MOST_CALCULATIONS]
@@ -68,7 +68,7 @@ def from_calculations(
         return None
     sound: dict[float, Working] = {}
     for calculation in calculations:
-        if working := _traced(calculation, sound, sources):
+        if working := _traced(calculation, sound, [*cited, *others]):
             if calculation in fitting:
                 return working
             sound[calculation.value] = working
@@ -127,7 +127,9 @@ def _results(
         if not same_kind(one, other):
             continue
         if one.form == "year":
-            if a > b and (figure.unit.size == 8766 or not (measures or figure.noun)) and _GAP.search(text):
+            if a > b and (
+                figure.unit == UNITS["years"] or (not (measures or figure.noun) and _GAP.search(text))
+            ):
                 yield a - b, f"{one.text} − {other.text}", used
             continue
         if measures == "times" and a > b:

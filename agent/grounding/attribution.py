@@ -16,6 +16,7 @@ BACKED: frozenset[Verdict] = frozenset({"supported", "derived"})
 _CANDIDATES = 5
 _MOST_COMBINED = 4
 _MOST_CITED = 12
+_WORTH_ASSESSING = 0.5
 # Below this score, a page that has the claim's figures is not taken to be about the same thing.
 _SAME_THING = 0.3
 
@@ -47,7 +48,7 @@ class Attributor:
             chosen = replace(chosen, verdict="analysis", reason="the writer's own inference")
         if chosen.verdict != "supported":
             return Attribution(chosen, is_corrected, int(chosen.verdict == "derived"))
-        alone = [self._assess([source]) for source in dict.fromkeys((*cited, *self._candidates))]
+        alone = [self._assess([source]) for source in cited] + self._alone()
         backers = [each.passages[0] for each in (chosen, *alone) if each.verdict == "supported"]
         return Attribution(chosen, is_corrected, _count_independent(backers), _disagreements(chosen, alone))
 
@@ -59,22 +60,24 @@ class Attributor:
 
     def _find_candidates(self, library: Library) -> list[Source]:
         found = library.search(self._assertion.search_terms, _CANDIDATES)
-        if library.languages == {self._assertion.language} and found:
-            return found
         # Words do not find a page in another language, or for a bare figure; the figures may.
-        counts = {source: self._facts_in(source) for source in library.sources}
-        by_facts = sorted((source for source in counts if counts[source]), key=lambda each: -counts[each])
+        others = library.not_in(self._assertion.language) if found else library.sources
+        counts = {source: sum(not isinstance(each, str) for each in self._offer(source)) for source in others}
+        by_facts = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__, reverse=True)
         return list(dict.fromkeys(found + by_facts[:_CANDIDATES]))
 
-    def _facts_in(self, source: Source) -> int:
-        assertion = self._assertion
-        figures = sum(
-            any(says(each, held.figure) for held in source.figures_like(each)) for each in assertion.figures
-        )
-        return figures + sum(mention.month in source.dated for mention in assertion.dates)
+    def _alone(self) -> list[Assessment]:
+        """What each candidate says by itself, sparing those that lack most of the claim's words."""
+        wanted = self._assertion.terms
+        return [
+            self._assess([source])
+            for source in self._candidates
+            if len(source.vocabulary.intersection(wanted)) >= _WORTH_ASSESSING * len(wanted)
+            or not self._assertion.shares_language_with(source)
+        ]
 
     def _look_further(self, cited: Sequence[Source], first: Assessment | None) -> Assessment:
-        alone = sorted((self._assess([source]) for source in self._candidates), key=_preference, reverse=True)
+        alone = sorted(self._alone(), key=_preference, reverse=True)
         if alone and alone[0].verdict in BACKED:
             return alone[0]
         if first and first.verdict == "weak":
@@ -96,28 +99,44 @@ class Attributor:
 
     def _combined(self, cited: Sequence[Source]) -> list[Source]:
         """The cited sources, and the few others that add most of what they lack."""
-        assertion = self._assertion
-        chosen = list(cited)
-        named = {term for name in assertion.names for term in terms(name.text)}
         earlier = [stated.sentence.source for stated in self._background.earlier]
-        others = [source for source in dict.fromkeys(self._candidates + earlier) if source not in cited]
+        offers = {source: self._offer(source) for source in (*cited, *self._candidates, *earlier)}
+        named = {term for name in self._assertion.names for term in terms(name.text)}
+        chosen = list(cited)
+        held = set().union(*(offers.pop(source) for source in cited))
 
-        def gain(source: Source) -> float:
-            new = [
-                term
-                for term in assertion.search_terms
-                if term in source.vocabulary and not any(term in held.vocabulary for held in chosen)
-            ]
-            solved = len(self._assess(chosen).problems) - len(self._assess([*chosen, source]).problems)
-            return len(new) + 2 * len(named.intersection(new)) + 5 * solved
+        def gain(source: Source) -> int:
+            return sum(
+                3 if each in named or not isinstance(each, str) else 1 for each in offers[source] - held
+            )
 
-        while others and len(chosen) < len(cited) + _MOST_COMBINED:
-            best = max(others, key=gain)
-            if chosen and gain(best) < 2:
+        while offers and len(chosen) < len(cited) + _MOST_COMBINED:
+            best = max(offers, key=gain)
+            if chosen and gain(best) < 3:
                 break
             chosen.append(best)
-            others.remove(best)
+            held |= offers.pop(best)
         return chosen
+
+    def _offer(self, source: Source) -> set[object]:
+        """The claim's terms that it has, and the figures and dates that it has beside any of them."""
+        assertion = self._assertion
+        shared = source.vocabulary.intersection(assertion.terms)
+        is_foreign = not assertion.shares_language_with(source)
+        figures = {
+            figure
+            for figure in assertion.figures
+            for stated, sentence in source.figures_like(figure)
+            if says(figure, stated)
+            and (is_foreign or len(shared & sentence.terms_around) >= len(assertion.terms) // 4)
+        }
+        dates = {
+            mention
+            for mention in assertion.dates
+            for sentence in source.dated.get(mention.month, ())
+            if any(mention.falls_on(each.month, each.day) for each in sentence.dates)
+        }
+        return {*shared, *figures, *dates}
 
 
 def _preference(assessment: Assessment) -> tuple[bool, float]:

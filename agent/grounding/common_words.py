@@ -84,6 +84,12 @@ _SAME = (
 
 ORDINARY = frozenset(stem(word) for word in (*_OPENERS.split(), *STOP_WORDS))
 TITLES = frozenset(_TITLES.split())
+# A page about Ohio or Spain seldom says which country or continent it is in.
+TAKEN_AS_KNOWN = frozenset(
+    name.replace("_", " ")
+    for name in """us usa united_states america american americas north_america south_america europe european
+    asia asian africa african earth""".split()  # noqa: SIM905
+)
 SAME_NAMES = {
     name.replace("_", " "): tuple(other.replace("_", " ") for other in group.split())
     for group in _SAME

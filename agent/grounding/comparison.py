@@ -13,7 +13,7 @@ from tools.words import terms
 
 _MORE = "more|higher|larger|bigger|greater|taller|longer|heavier|faster|deeper|wider|older|later"
 _LESS = "less|fewer|lower|smaller|shorter|lighter|slower|cheaper|younger|earlier"
-_COMPARATIVE = regex.compile(rf"(?i)\b(?:({_MORE})|({_LESS}))\b(?P<what>[^.;,]{{0,60}}?)\bthan\b")
+_COMPARATIVE = regex.compile(rf"\b(?:({_MORE})|({_LESS}))\b(?P<what>[^.;,]{{0,60}}?)\bthan\b")
 _MEASURED_BY = {
     **dict.fromkeys(("taller", "higher", "longer", "shorter", "deeper", "wider"), "length"),
     **dict.fromkeys(("heavier", "lighter"), "mass"),
@@ -64,7 +64,8 @@ def _sides_in_claim(inquiry: Inquiry, found: "regex.Match[str]") -> tuple[Stated
     sides = [
         figure
         for figure in inquiry.backed
-        if (has_years or figure.form != "year")
+        if figure.form != "ordinal"
+        and (has_years or figure.form != "year")
         and not (
             figure.end <= found.start()
             and len(text[figure.end : found.start()].split()) <= 1

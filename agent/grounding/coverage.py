@@ -7,9 +7,11 @@ from itertools import pairwise
 from agent.grounding.inquiry import Inquiry
 from agent.grounding.sources import Sentence
 from agent.grounding.weights import COVERAGE
+from agent.grounding.wording_rule import is_negated
 from tools.words import stem
 
 SUPPORTED_FROM = 0.5
+SHORT_OF_SUPPORT = 0.49
 _MOST_PASSAGES = 3
 
 
@@ -39,8 +41,9 @@ def passages(inquiry: Inquiry) -> list[Sentence]:
 def features(inquiry: Inquiry, chosen: Sequence[Sentence]) -> tuple[float, ...]:
     assertion, best = inquiry.assertion, chosen[0]
     together = frozenset().union(best.source.title.terms, *(each.own_terms for each in chosen))
-    anywhere = [term for term in assertion.terms if any(term in each.vocabulary for each in inquiry.sources)]
-    stated = {pair for each in chosen for pair in pairwise(map(stem, each.words))}
+    anywhere = {term for each in inquiry.sources for term in each.vocabulary.intersection(assertion.terms)}
+    around = frozenset().union(*(each.terms_around for each in chosen))
+    written = {pair for each in chosen for pair in pairwise(map(stem, each.words))}
     pairs = list(pairwise(map(stem, assertion.words)))
     return (
         1.0,
@@ -48,11 +51,18 @@ def features(inquiry: Inquiry, chosen: Sequence[Sentence]) -> tuple[float, ...]:
         inquiry.share(best.terms_around),
         inquiry.share(together),
         inquiry.share(anywhere),
-        sum(pair in stated for pair in pairs) / len(pairs) if pairs else 1.0,
+        sum(pair in written for pair in pairs) / len(pairs) if pairs else 1.0,
         math.log1p(len(assertion.terms) - len(anywhere)),
         math.log1p(len(assertion.terms)),
         min(len(inquiry.anchors), 2),
         min(len(inquiry.doubts), 2),
+        min(sum(around.isdisjoint(map(stem, name.parts)) for name in assertion.names), 2),
+        any(
+            figure.noun and figure.noun not in stated.sentence.terms_around
+            for figure, stated in inquiry.backed.items()
+        ),
+        is_negated(assertion.text) != is_negated(best.text),
+        len(best.terms.intersection(assertion.terms)) / max(len(best.terms), 1),
     )
 
 

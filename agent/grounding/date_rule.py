@@ -5,7 +5,7 @@ from datetime import timedelta
 from agent.grounding.dates import DateMention
 from agent.grounding.figure_rule import SPEAKS_OF_NOW, implied_years
 from agent.grounding.inquiry import Inquiry, Problem
-from agent.grounding.slots import Slot, displaces
+from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence, Source
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -20,7 +20,7 @@ def check_dates(inquiry: Inquiry) -> None:
 
 
 def _check(inquiry: Inquiry, claimed: DateMention) -> None:
-    slot = Slot(inquiry.assertion.text, claimed)
+    slot = slot_of(inquiry.assertion.text, claimed)
 
     def fit(dated: _Dated) -> tuple[int, float]:
         return slot.likeness(dated[1].text, dated[0]), inquiry.share(dated[1].own_terms)
@@ -32,15 +32,14 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
     own = max(found, key=fit, default=None)
     others = [
         (stated, each)
-        for each in inquiry.closest
+        for each in inquiry.on_subject(_SAME_SUBJECT)
         for stated in each.dates
-        if each.source in inquiry.readable
-        and (own is None or own[1].source is each.source)
+        if (own is None or own[1].source is each.source)
         and not any(_agree(claimed, twin) for twin in each.dates if twin.start == stated.start)
     ]
     rival = max(others, key=fit, default=None)
     is_known = own is not None or _is_known(inquiry, claimed)
-    if rival and fit(rival)[1] >= _SAME_SUBJECT:
+    if rival:
         is_claimed_too = any(_agree(other, rival[0]) for other in inquiry.assertion.dates)
         if displaces(fit(rival)[0], fit(own)[0] if own else 0) or not (is_known or is_claimed_too):
             reason = f"the source says {rival[0].text}, not {claimed.text}"
@@ -63,10 +62,11 @@ def _gives(claimed: DateMention, stated: DateMention, source: Source) -> bool:
         return False
     if claimed.year is None or stated.year is not None:
         return claimed.year in (None, stated.year)
-    # News leaves out the year: it is the page's own, the one before, or written elsewhere on it.
+    # News leaves out the year: it is within a year of the page's date, or written elsewhere on it.
     published = source.document.published
-    if published and claimed.year == published.year - 1 and claimed.month > published.month:
-        return True
+    if published and claimed.year == published.year + (1 if claimed.month < published.month else -1):
+        return claimed.month != published.month or str(claimed.year) in source.vocabulary
+
     return str(claimed.year) in source.vocabulary or claimed.year in implied_years(source)
 
 

@@ -1,9 +1,12 @@
 """The dates in a sentence, in their usual spellings. A year by itself is a figure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import regex
+
+from tools.words import fold
 
 _MONTH_NAMES = (
     "January Jan जनवरी enero janvier Januar janeiro gennaio",
@@ -20,6 +23,7 @@ _MONTH_NAMES = (
     "December Dec दिसंबर दिसम्बर diciembre décembre Dezember dezembro dicembre",
 )
 _MONTHS = {name.lower(): number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_FOLDED_MONTHS = frozenset(map(fold, _MONTHS))
 _FULL_NAMES = frozenset(names.split()[0] for names in _MONTH_NAMES)
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _DAY = r"(\d{1,2})(?:st|nd|rd|th|er)?"
@@ -59,10 +63,17 @@ class DateMention:
 def dates(text: str) -> list[DateMention]:
     """Every date, in order; "3-5 May" gives both ends."""
     found = _numeric(text)
+    for mention in found:
+        text = text[: mention.start] + "¤" * len(mention.text) + text[mention.end :]
     for word in _WORD.finditer(text):
         if month := _MONTHS.get(word[0].lower()):
             found += _around_month(text, word, month)
     return sorted(found, key=lambda mention: mention.start)
+
+
+def may_hold_date(folded_words: Sequence[str]) -> bool:
+    """A cheap test that spares most of a page from being parsed."""
+    return not _FOLDED_MONTHS.isdisjoint(folded_words) or any(word[:4].isdecimal() for word in folded_words)
 
 
 def _numeric(text: str) -> list[DateMention]:
@@ -83,7 +94,10 @@ def _around_month(text: str, word: "regex.Match[str]", month: int) -> list[DateM
     if before and after:
         before, after = (None, after) if _YEAR_AFTER.match(text, after.end()) else (before, None)
     written = before or after
-    days = [int(day) for day in written.groups() if day and 1 <= int(day) <= 31] if written else []
+    days = [int(day) for day in written.groups() if day] if written else []
+    # "68 August 1953" is a wrong date, but "in August 68 people" is no date at all.
+    if written and max(days) > 31 and not _YEAR_AFTER.match(text, max(end, written.end())):
+        days = []
     if written and days:
         start, end = min(start, written.start()), max(end, written.end())
     year = _YEAR_AFTER.match(text, end)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _MOST_TOKENS = 320
@@ -22,9 +22,7 @@ class Deberta:
         self._labels = [config["id2label"][str(number)].lower() for number in range(len(config["id2label"]))]
         self._heads: int = config["num_attention_heads"]
         self._epsilon: float = config["layer_norm_eps"]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._weights: dict[str, _Array] = {
             name.removeprefix("deberta."): array.astype(np.float32, copy=False)
             for name, array in load_file(folder / "model.safetensors").items()
@@ -38,7 +36,8 @@ class Deberta:
         }
 
     def logits(self, premise: str, hypothesis: str) -> dict[str, float]:
-        ids = self._tokenizer.encode(premise, hypothesis).ids
+        cut = Truncation(max_length=_MOST_TOKENS)
+        ids = list(self._tokenizer.encode((premise, hypothesis), padding=None, truncation=cut).ids)
         state = self._norm("embeddings.LayerNorm", self._weights["embeddings.word_embeddings.weight"][ids])
         for layer in self._layers:
             attended = self._linear(f"{layer}.attention.output.dense", self._attend(layer, state))

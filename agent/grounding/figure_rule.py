@@ -1,15 +1,17 @@
 """Each figure must stand in a source, near what the claim is about, with no other in its place."""
 
+from dataclasses import replace
+
 import regex
 
 from agent.grounding.assertion import is_firm
 from agent.grounding.figures import Figure
 from agent.grounding.inquiry import Inquiry, Problem
-from agent.grounding.name_rule import mentions
+from agent.grounding.name_forms import mentions
 from agent.grounding.rounding import same_kind, says
-from agent.grounding.slots import Slot, displaces
+from agent.grounding.slots import Slot, displaces, slot_of
 from agent.grounding.sources import Source, Stated
-from tools.words import terms
+from tools.words import terms, words
 
 # Shares of the claim's words: around a figure for it to count, and in a sentence for it to speak against one.
 _NEAR = 0.25
@@ -18,12 +20,17 @@ _CLEARLY_CLOSER = 0.3
 SPEAKS_OF_NOW = regex.compile(
     r"(?i)\b(?:as of|as at|today|now|current(?:ly)?|this (?:year|month)|so far)\b|आज|अब तक"
 )
+_FALLS = frozenset(
+    words(
+        "fell fall falls down lost loss dropped drop declined decline slipped shed shrank decreased lower deficit"
+    )
+)
 _YEARS_AWAY = {" this year ": 0, " last year ": -1, " next year ": 1}
 
 
 def check_figures(inquiry: Inquiry) -> None:
     for figure in inquiry.assertion.figures:
-        slot = Slot(inquiry.assertion.text, figure)
+        slot = slot_of(inquiry.assertion.text, figure)
         found = _occurrences(inquiry, figure)
         near = [stated for stated in found if _is_near(inquiry, figure, stated)]
         own = max(near, key=lambda stated: _fit(inquiry, slot, stated), default=None)
@@ -38,7 +45,7 @@ def check_figures(inquiry: Inquiry) -> None:
             inquiry.anchors.append(own.sentence)
         elif figure.form == "year" and _is_known_year(inquiry, int(figure.value)):
             continue
-        elif not is_firm(figure) or (found and figure.form == "year"):
+        elif not is_firm(figure) or (found and figure.form in ("year", "decade")):
             inquiry.doubts.append(figure.text)
         else:
             where = "is in the source, but about something else" if found else "is not in the sources"
@@ -64,7 +71,13 @@ def _occurrences(inquiry: Inquiry, figure: Figure) -> list[Stated]:
     # The closest sentences are read directly, which also finds a figure given in another unit.
     close = [Stated(each, sentence) for sentence in inquiry.closest for each in sentence.figures]
     indexed = [stated for source in inquiry.sources for stated in source.figures_like(figure)]
-    return [stated for stated in dict.fromkeys(close + indexed) if says(figure, stated.figure)]
+    return [stated for stated in dict.fromkeys(close + indexed) if _gives(stated, figure)]
+
+
+def _gives(stated: Stated, figure: Figure) -> bool:
+    # A table writes -3% where its source wrote "fell 3%".
+    is_fall = figure.value < 0 < stated.figure.value and not _FALLS.isdisjoint(stated.sentence.words)
+    return says(replace(figure, value=-figure.value) if is_fall else figure, stated.figure)
 
 
 def _is_near(inquiry: Inquiry, figure: Figure, stated: Stated) -> bool:
@@ -108,10 +121,10 @@ def _rival(inquiry: Inquiry, figure: Figure, slot: Slot, own: Stated | None) -> 
     """The figure that the source gives where the claim gives this one."""
     rivals = [
         Stated(other, sentence)
-        for sentence in inquiry.closest
-        if sentence.source in inquiry.readable and (own is None or own.sentence.source is sentence.source)
+        for sentence in inquiry.on_subject(0.5)
+        if own is None or own.sentence.source is sentence.source
         for other in sentence.figures
-        if same_kind(figure, other) and not says(figure, other) and other.text.lower() not in ("one", "एक")
+        if not _gives(Stated(other, sentence), figure) and other.text.lower() not in ("one", "एक")
     ]
     rivals.sort(key=lambda rival: _fit(inquiry, slot, rival), reverse=True)
     return next((rival for rival in rivals if _takes_place(inquiry, figure, slot, rival, own)), None)
@@ -122,8 +135,10 @@ def _takes_place(inquiry: Inquiry, figure: Figure, slot: Slot, rival: Stated, ow
     own_share = inquiry.share(own.sentence.own_terms) if own else 0.0
     own_likeness = slot.likeness(own.sentence.text, own.figure) if own else 0
     if displaces(slot.likeness(rival.sentence.text, rival.figure), own_likeness):
-        return share >= max(own_share, 0.5)
-    is_claimed_too = any(says(other, rival.figure) for other in inquiry.assertion.figures)
+        return share >= own_share
+    if not same_kind(figure, rival.figure):
+        return False
+    is_claimed_too = any(_gives(rival, other) for other in inquiry.assertion.figures)
     if is_claimed_too or share < _SAME_SUBJECT or not inquiry.assertion.terms:
         return False
     if rival.sentence.table_header:

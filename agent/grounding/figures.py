@@ -1,6 +1,6 @@
 """The figures in a sentence, by value and unit, however they are spelled."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
@@ -21,6 +21,8 @@ _ORDINAL_ENDINGS = frozenset(("st", "nd", "rd", "th", "वां", "वें", 
 _STARTERS = frozenset().union(
     known.CARDINALS, known.ORDINALS, known.FRACTIONS, known.MULTIPLES, known.ADDED_PARTS, ("a", "सौ")
 )
+_TELLTALES = (_STARTERS | known.SCALES.keys()) - {"a"}
+_DIGIT = regex.compile(r"\d")
 _NUMBER_PREFIXES = frozenset((*known.CURRENCIES, "mid", "pre", "post", "top", "under", "over"))
 _PERCENT, _TIMES = Unit("percent"), Unit("times")
 _T = TypeVar("_T")
@@ -62,6 +64,11 @@ class _Number(NamedTuple):
 def figures(text: str, *, decimal_comma: bool = False) -> list[Figure]:
     """Every figure, in order; a range gives its two ends. `decimal_comma` settles "1,234" and "1.234"."""
     return _Parser(text, decimal_comma).parse()
+
+
+def may_hold_figure(folded_words: Sequence[str]) -> bool:
+    """A cheap test that spares most of a page from being parsed."""
+    return not _TELLTALES.isdisjoint(folded_words) or _DIGIT.search("".join(folded_words)) is not None
 
 
 class _Parser:
@@ -190,6 +197,9 @@ class _Parser:
         first = first if currency else at
         value, scale, after = self._scaled(number, currency is not None)
         unit = currency or number.unit
+        if number.form == "ordinal" and self._word(after + (self._word(after) == "-")) == "century":
+            number, value = number._replace(form="decade"), (value - 1) * 100
+            after += 1 + (self._word(after) == "-")
         if not unit.measures and number.form not in ("ordinal", "decade"):
             written, end = self._phrase(after + (self._word(after) == "-"), known.UNITS)
             if written and not (number.form == "year" and written.measures in ("time", "times")):

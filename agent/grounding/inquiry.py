@@ -1,6 +1,6 @@
 """One assertion set against some sources: the passages that bear on it, and what the rules note."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,6 +28,8 @@ class Inquiry:
     def __init__(self, assertion: Assertion, sources: Sequence[Source]) -> None:
         self.assertion = assertion
         self.sources = sources
+        self._wanted = frozenset(assertion.terms)
+        self._sought = frozenset(assertion.search_terms)
         self.readable = [source for source in sources if assertion.shares_language_with(source)]
         found = [each for source in sources for each in source.search(assertion.search_terms, _PER_SOURCE)]
         self.closest = sorted(found, key=self._closeness, reverse=True)[:_CLOSEST]
@@ -37,13 +39,18 @@ class Inquiry:
         self.anchors: list[Sentence] = []
         # Things not found that a sound sentence may still contain, such as a first name or a small count.
         self.doubts: list[str] = []
+        # No source has one of its names, though not surely enough to flag it.
+        self.lacks_a_name = False
 
-    def share(self, held: Collection[str]) -> float:
+    def share(self, held: Set[str]) -> float:
         """How much of the assertion's wording is among those terms."""
-        wanted = self.assertion.terms
-        return sum(term in held for term in wanted) / len(wanted) if wanted else 1.0
+        return len(self._wanted & held) / len(self._wanted) if self._wanted else 1.0
+
+    def on_subject(self, least_share: float) -> list[Sentence]:
+        """The closest sentences whose words can be compared with the assertion's, and largely agree."""
+        readable = (each for each in self.closest if each.source in self.readable)
+        return [each for each in readable if self.share(each.own_terms) >= least_share]
 
     def _closeness(self, sentence: Sentence) -> float:
-        wanted = self.assertion.search_terms
-        own = sum(term in sentence.own_terms for term in wanted)
-        return own + 0.3 * sum(term in sentence.terms_around for term in wanted) - 0.001 * len(sentence.terms)
+        own, around = len(self._sought & sentence.own_terms), len(self._sought & sentence.terms_around)
+        return own + 0.3 * around - 0.001 * len(sentence.terms)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 import regex
 
 from agent.grounding.checker import Checked
+from agent.grounding.coverage import SHORT_OF_SUPPORT, SUPPORTED_FROM
 from agent.grounding.findings import Finding, at_passage
 from agent.grounding.sources import Source
 from tools.words import words
@@ -65,7 +66,7 @@ async def judge_together(texts: Sequence[Checked], judge: Judge) -> list[Checked
     if not findings:
         return list(texts)
     try:
-        rulings = await judge.rule([_case(finding) for finding in findings])
+        rulings = await judge.rule([case_for(finding) for finding in findings])
         return await asyncio.to_thread(_revised, texts, findings, rulings)
     except Exception as error:  # Whatever goes wrong with a judge, the rules' verdicts are still good.
         _log.warning("The judge failed (%s), so the rules' verdicts stand.", type(error).__name__)
@@ -76,7 +77,7 @@ def _is_open(finding: Finding) -> bool:
     return finding.claim.verdict in ("supported", "weak") and bool(finding.attribution.assessment.passages)
 
 
-def _case(finding: Finding) -> Case:
+def case_for(finding: Finding) -> Case:
     excerpts, assessment = _excerpts(finding), finding.attribution.assessment
     titles = tuple(excerpt.source.title.text for excerpt in excerpts)
     passages = tuple(excerpt.text for excerpt in excerpts)
@@ -127,7 +128,7 @@ def _ruled(finding: Finding, ruling: Ruling) -> Finding:
         # Across languages the passages are found by figures and names alone, and may be the wrong ones.
         return finding
     is_supported = ruling.verdict == "supported"
-    score = max(claim.score, 0.5) if is_supported else min(claim.score, 0.49)
+    score = max(claim.score, SUPPORTED_FROM) if is_supported else min(claim.score, SHORT_OF_SUPPORT)
     update = {
         "verdict": ruling.verdict,
         "reason": ""

@@ -150,7 +150,7 @@ UNITS = CURRENCIES | {
 }
 
 _HEDGES: dict[Hedge, str] = {
-    "about": """about around approximately approx roughly some circa estimated ~ ≈ लगभग क़रीब तक़रीबन etwa rund
+    "about": """about around near approximately approx roughly some circa estimated ~ ≈ लगभग क़रीब तक़रीबन etwa rund
         environ unos cerca_de alrededor_de""",
     "over": "over above more_than at_least exceeding exceeds exceeded upwards_of greater_than > más_de plus_de",
     "under": "under below less_than fewer_than up_to at_most <",

@@ -31,7 +31,7 @@ def says(claimed: Figure, stated: Figure) -> bool:
         return False
     # One round figure is not a rounding of another: "over 200" does not report "over 250".
     is_finer = _step(stated) < _step(claimed) or claimed.form == "fraction"
-    return is_finer and not (stated.hedge and stated.hedge == claimed.hedge) and rounds_to(claimed, value)
+    return is_finer and not stated.hedge == claimed.hedge == "over" and rounds_to(claimed, value)
 
 
 def rounds_to(claimed: Figure, value: float, *, computed: bool = False) -> bool:
@@ -78,7 +78,7 @@ def _units_agree(one: Figure, other: Figure) -> bool:
     bare = other if one.unit.measures else one
     if bare.unit.measures:
         return False
-    if measures == {"", "pound"} and bare.noun == "pound":
+    if bare.noun in ("pound", "degre") and measures & {"pound", "mass", "celsius", "fahrenheit"}:
         return True
     # A unit is often left to a table's header or to the reader, but "40 staff" is never "40%".
     return bare.form in ("digits", "words") and (not bare.noun or bool(measures & {"time", "times", "mass"}))

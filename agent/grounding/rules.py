@@ -54,6 +54,7 @@ def assess(assertion: Assertion, sources: Sequence[Source], background: Backgrou
     chosen = coverage.passages(inquiry)
     features = coverage.features(inquiry, chosen) if chosen else ()
     score = coverage.probability(features) if features else 0.0
+    score = min(score, coverage.SHORT_OF_SUPPORT) if inquiry.lacks_a_name else score
     backed = list(inquiry.backed.values())
 
     if comparison := compare(inquiry):
@@ -80,10 +81,17 @@ def assess(assertion: Assertion, sources: Sequence[Source], background: Backgrou
     if chosen[0].source not in inquiry.readable:
         reason = "the source is in another language, so only figures, dates and names were compared"
         return Assessment(
-            "weak", reason, min(score, 0.49), chosen, backed=backed, is_translated=True, needs=needs
+            "weak",
+            reason,
+            min(score, coverage.SHORT_OF_SUPPORT),
+            chosen,
+            backed=backed,
+            is_translated=True,
+            needs=needs,
         )
     if score >= coverage.SUPPORTED_FROM:
         return Assessment("supported", "", score, chosen, backed=backed, features=features, needs=needs)
+    features = () if inquiry.lacks_a_name else features
     reason = (
         f"no passage clearly gives {inquiry.doubts[0]}" if inquiry.doubts else "no passage clearly says this"
     )
@@ -97,7 +105,7 @@ def _derive(inquiry: Inquiry, background: Background) -> list[Working]:
         problem = next((each for each in inquiry.problems if each.figure is figure), None)
         if figure in inquiry.backed or not (problem or figure.unit.measures):
             continue
-        working = from_calculations(figure, background.calculations, [*inquiry.sources, *background.sources])
+        working = from_calculations(figure, background.calculations, inquiry.sources, background.sources)
         if working is None and not (problem and problem.is_in_its_place):
             working = work_out(figure, inquiry, background.earlier)
         if working:

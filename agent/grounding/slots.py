@@ -1,11 +1,12 @@
 """Spots a changed fact by its place: the same words around it, and something else between them."""
 
-from typing import Protocol
+from functools import lru_cache
+from typing import NamedTuple, Protocol
 
 from tools.words import words
 
 _REACH_WORDS = 4
-_REACH_CHARS = 80
+_REACH_CHARS = 60
 # Fewer words than this agree by chance.
 _CONVINCING = 3
 
@@ -17,17 +18,22 @@ class _Span(Protocol):
     def end(self) -> int: ...
 
 
-class Slot:
-    def __init__(self, text: str, span: _Span) -> None:
-        before = ["^", *words(text[max(0, span.start - _REACH_CHARS) : span.start])]
-        self._before = before[::-1][:_REACH_WORDS]
-        self._after = [*words(text[span.end : span.end + _REACH_CHARS]), "$"][:_REACH_WORDS]
+class Slot(NamedTuple):
+    # Nearest first. The sentence's ends count as words.
+    before: tuple[str, ...]
+    after: tuple[str, ...]
 
     def likeness(self, text: str, span: _Span) -> int:
         """How many words agree, counting outwards. Agreement on one side only counts for less."""
-        other = Slot(text, span)
-        before, after = _agreeing(self._before, other._before), _agreeing(self._after, other._after)
+        other = slot_of(text, span)
+        before, after = _agreeing(self.before, other.before), _agreeing(self.after, other.after)
         return before + after - (not before or not after)
+
+
+def slot_of(text: str, span: _Span) -> Slot:
+    return _slot(
+        text[max(0, span.start - _REACH_CHARS) : span.start], text[span.end : span.end + _REACH_CHARS]
+    )
 
 
 def displaces(rival: int, own: int) -> bool:
@@ -35,8 +41,15 @@ def displaces(rival: int, own: int) -> bool:
     return rival >= _CONVINCING and rival >= own + 2
 
 
-def _agreeing(one: list[str], other: list[str]) -> int:
-    return next(
-        (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]),
-        min(len(one), len(other)),
-    )
+@lru_cache(maxsize=8192)
+def _slot(before: str, after: str) -> Slot:
+    return Slot((*reversed(words(before)), "^")[:_REACH_WORDS], (*words(after), "$")[:_REACH_WORDS])
+
+
+def _agreeing(one: tuple[str, ...], other: tuple[str, ...]) -> int:
+    count = 0
+    for ours, theirs in zip(one, other, strict=False):
+        if ours != theirs:
+            break
+        count += 1
+    return count

@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import regex
 
-from agent.grounding.dates import DateMention, dates
-from agent.grounding.figures import Figure, figures
+from agent.grounding.dates import DateMention, dates, may_hold_date
+from agent.grounding.figures import Figure, figures, may_hold_figure
 from agent.grounding.language import consonants, has_decimal_comma, language_of
 from agent.grounding.names import Name, names
 from agent.grounding.number_words import SCALES, Unit
@@ -20,12 +21,13 @@ from agent.grounding.rounding import reach
 from tools.sentences import sentence_spans, unwrap
 from tools.types import Document
 from tools.urls import canonical
-from tools.words import terms, words
+from tools.words import STOP_WORDS, stem, terms, words
 
 _PIECE = regex.compile(r"\S.{0,700}(?=\s|$)|\S{1,700}", regex.DOTALL)
 _CAPITALISED_RUN = regex.compile(
     r"\p{Lu}[\p{L}.]*+(?:[ -](?:(?:of|and|for|the|on|&) ){0,2}\p{Lu}[\p{L}.]*+)+"
 )
+_ACRONYM = regex.compile(r"\b[A-Z](?:\.?[A-Z]){1,7}\b")
 _NEIGHBOURS = 2
 # Looking further down a common word's or figure's list would make the work quadratic.
 _MOST_SENTENCES = 200
@@ -39,17 +41,16 @@ class Sentence:
     index: int
     start: int
     text: str
-    terms: frozenset[str]
     heading: "Sentence | None" = None
     table_header: "Sentence | None" = None
 
-    @cached_property
-    def words(self) -> list[str]:
-        return words(self.text)
+    def __post_init__(self) -> None:
+        self.words = words(self.text)
+        self.terms = frozenset(map(stem, set(self.words) - STOP_WORDS))
 
     @cached_property
     def dates(self) -> list[DateMention]:
-        return dates(self.text)
+        return dates(self.text) if may_hold_date(self.words) else []
 
     @cached_property
     def names(self) -> list[Name]:
@@ -57,6 +58,8 @@ class Sentence:
 
     @cached_property
     def figures(self) -> list[Figure]:
+        if not may_hold_figure(self.words):
+            return []
         found = figures(blanked(self.text, self.dates), decimal_comma=has_decimal_comma(self.source.language))
         found += [
             Figure(str(mention.year), mention.end - 4, mention.end, mention.year, Unit(), "year")
@@ -106,7 +109,7 @@ class Source:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.language = language_of(document.text)
-        self.title = Sentence(self, -1, 0, document.title[:500], frozenset(terms(document.title[:500])))
+        self.title = Sentence(self, -1, 0, document.title[:500])
         self.sentences = list(self._split())
         self.postings: dict[str, list[int]] = defaultdict(list)
         for sentence in self.sentences:
@@ -119,9 +122,7 @@ class Source:
         index, heading, header = 0, None, None
         for start, text in _pieces(unwrap(self.document.text)):
             is_row = text.startswith("|")
-            sentence = Sentence(
-                self, index, start, text, frozenset(terms(text)), heading, header if is_row else None
-            )
+            sentence = Sentence(self, index, start, text, heading, header if is_row else None)
             heading = sentence if text.startswith("#") else heading
             header = (header or sentence) if is_row else None
             index += 1
@@ -162,7 +163,8 @@ class Source:
     @cached_property
     def wording(self) -> str:
         """All its words, with one space before and after each."""
-        return f" {' '.join(words(self._label))} {' '.join(words(self.document.text))} "
+        pieces = (words(self._label), *(sentence.words for sentence in self.sentences))
+        return f" {' '.join(chain.from_iterable(pieces))} "
 
     @cached_property
     def initials(self) -> str:
@@ -173,6 +175,11 @@ class Source:
         ]
         short = ["".join(word[0] for word in run if word[0].isupper()) for run in runs]
         return " ".join(short + ["".join(word[0] for word in run) for run in runs]).lower()
+
+    @cached_property
+    def acronyms(self) -> frozenset[str]:
+        found = _ACRONYM.findall(f"{self._label}\n{self.document.text}")
+        return frozenset(acronym.replace(".", "").lower() for acronym in found)
 
     @cached_property
     def sounds(self) -> frozenset[str]:
@@ -191,7 +198,12 @@ class Library:
                 self._at[key].append(source)
             for term in source.vocabulary:
                 self._holding[term].append(source)
-        self.languages = frozenset(source.language for source in self.sources)
+        self._by_language: dict[str, list[Source]] = defaultdict(list)
+        for source in self.sources:
+            self._by_language[source.language].append(source)
+
+    def not_in(self, language: str) -> list[Source]:
+        return [source for other, held in self._by_language.items() if other != language for source in held]
 
     def at(self, urls: Iterable[str]) -> list[Source]:
         return list(dict.fromkeys(source for url in urls for source in self._at.get(canonical(url), ())))

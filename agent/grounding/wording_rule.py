@@ -59,6 +59,10 @@ def check_sense(inquiry: Inquiry) -> None:
         inquiry.problems.append(Problem("contradicted", reasons[0], equals[0]))
 
 
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(text) is not None
+
+
 def _negated(inquiry: Inquiry, sentence: Sentence) -> str:
     claim = inquiry.assertion.text
     ours, theirs = _denied(claim), _denied(sentence.text)
