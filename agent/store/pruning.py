@@ -5,7 +5,7 @@ import time
 import sqlalchemy as sa
 
 from agent.store.limits import DAY_SECONDS
-from agent.store.schema import admissions, briefings, request_counts, runs, topic_editions
+from agent.store.schema import admissions, briefings, chat_turns, chats, request_counts, runs, topic_editions
 
 _ADMISSION_DAYS = 2
 
@@ -16,5 +16,10 @@ def prune(connection: sa.Connection, keep_days: int) -> None:
     connection.execute(request_counts.delete().where(request_counts.c.minute < now // 60 - 1))
     if keep_days:
         connection.execute(runs.delete().where(runs.c.created_at < now - keep_days * DAY_SECONDS))
-        for made in (briefings.c.created_at, topic_editions.c.researched_at):
+        for made in (
+            briefings.c.created_at,
+            topic_editions.c.researched_at,
+            chat_turns.c.created_at,
+            chats.c.updated_at,
+        ):
             connection.execute(made.table.delete().where(made < now - keep_days * DAY_SECONDS))

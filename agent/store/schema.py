@@ -101,3 +101,23 @@ server_secrets = Table(
     Column("name", Text, primary_key=True),
     Column("value", Text, nullable=False),
 )
+
+chats = Table(
+    "chats",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("updated_at", Float, nullable=False, index=True),
+    Index("ix_chats_owner", "owner", "updated_at"),
+)
+
+# Not tied to `runs`: a turn is written first, so that no crash leaves a run that its chat has forgotten.
+chat_turns = Table(
+    "chat_turns",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("chat_id", Text, ForeignKey("chats.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("created_at", Float, nullable=False, index=True),
+    Column("turn", Text, nullable=False),
+)

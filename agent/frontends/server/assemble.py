@@ -1,6 +1,5 @@
 """Putting the chat, the routes and the guards on Chainlit's own app."""
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -11,6 +10,7 @@ from starlette.routing import Route
 
 from agent.frontends.api.app import build_api
 from agent.frontends.chat.setup import chat_lifespan, install_chat
+from agent.frontends.server.environment import distrust_forwarded_headers
 from agent.frontends.server.guards import Guards, is_loopback
 from agent.frontends.server.sockets import guard_sockets
 from agent.frontends.server.state import Server
@@ -23,8 +23,7 @@ _CHAINLIT_OWN_DOCS = ("/docs", "/redoc", "/openapi.json", "/docs/oauth2-redirect
 def assemble(settings: Settings) -> FastAPI:
     """Call once, with `chainlit.config.config.run.host` set to the address that will be listened on."""
     server = Server(settings, public=bool(settings.allowed_hosts) or not is_loopback(config.run.host))
-    # Under `chainlit run`, uvicorn would otherwise believe X-Forwarded-For before our own rule sees it.
-    os.environ["FORWARDED_ALLOW_IPS"] = ""
+    distrust_forwarded_headers()
     api = build_api(server)
     install_chat(app, server)
     guard_sockets()

@@ -12,6 +12,7 @@ from typing import Any
 
 import uvicorn
 
+from agent.frontends.server.environment import set_chainlit_root
 from agent.llm.endpoint import endpoint_for
 from agent.settings import ConfigError, Settings
 
@@ -45,7 +46,7 @@ def serve(settings: Settings, host: str, port: int, *, open_browser: bool) -> bo
     # Chainlit writes into its root from the moment it is imported, so each process gets its own.
     with tempfile.TemporaryDirectory(prefix="groundwire-") as root:
         _copy_chainlit_files(Path(root))
-        os.environ["CHAINLIT_APP_ROOT"] = root
+        set_chainlit_root(root)
         from chainlit.config import config
 
         from agent.frontends.server.assemble import assemble

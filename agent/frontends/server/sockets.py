@@ -13,16 +13,17 @@ def guard_sockets() -> None:
     connect = sio.handlers["/"]["connect"]
 
     async def connect_if_well_formed(sid: str, environ: Any, auth: Any = None) -> Any:
-        if not isinstance(auth, dict) or not _is_uuid(auth.get("sessionId")):
+        if not isinstance(auth, dict) or not is_uuid(auth.get("sessionId")):
             return False
-        if auth.get("threadId") and not _is_uuid(auth["threadId"]):
+        if auth.get("threadId") and not is_uuid(auth["threadId"]):
             return False
-        return await connect(sid, environ, auth)
+        ids = {"sessionId": auth["sessionId"], "threadId": auth.get("threadId") or None}
+        return await connect(sid, environ, {**ids, "clientType": "webapp"})
 
     sio.on("connect", connect_if_well_formed)
 
 
-def _is_uuid(value: object) -> bool:
+def is_uuid(value: object) -> bool:
     try:
         return isinstance(value, str) and str(uuid.UUID(value)) == value.lower()
     except ValueError:

@@ -10,6 +10,7 @@ down_revision = None
 def upgrade() -> None:
     _research()
     _limits()
+    _chats()
     _briefings()
 
 
@@ -76,4 +77,24 @@ def _briefings() -> None:
         sa.Column("researched_at", sa.Float, primary_key=True),
         sa.Column("finished_at", sa.Float, nullable=False),
         sa.Column("edition", sa.Text, nullable=False),
+    )
+
+
+def _chats() -> None:
+    op.create_table(
+        "chats",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("updated_at", sa.Float, nullable=False, index=True),
+        sa.Index("ix_chats_owner", "owner", "updated_at"),
+    )
+    op.create_table(
+        "chat_turns",
+        sa.Column("run_id", sa.Text, primary_key=True),
+        sa.Column(
+            "chat_id", sa.Text, sa.ForeignKey("chats.id", ondelete="CASCADE"), nullable=False, index=True
+        ),
+        sa.Column("created_at", sa.Float, nullable=False, index=True),
+        sa.Column("turn", sa.Text, nullable=False),
     )

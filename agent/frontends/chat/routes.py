@@ -1,0 +1,79 @@
+"""The chat's own HTTP routes. They know people by their cookie, never by an API key."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from agent.effects import compute
+from agent.export.formats import FORMATS, ExportUnavailable, export, file_name
+from agent.frontends.api.errors import error_reply
+from agent.frontends.chat.identity import caller_for, signed_in
+from agent.frontends.chat.page import wording
+from agent.frontends.chat.uploads import receive_upload
+from agent.frontends.server.state import Server
+from agent.result import UNFINISHED
+from agent.runs.admission import Caller, Refused
+from agent.store.database import StorageError
+
+# Features of Chainlit's that this chat does not have.
+_CLOSED = (
+    "/feedback",
+    "/mcp",
+    "/project/action",
+    "/project/element",
+    "/project/file/{id}",
+    "/project/share/{id}",
+    "/project/thread/share",
+)
+
+
+def chat_routes(server: Server) -> list[Route]:
+    def for_people(
+        handle: Callable[[Request, Caller], Awaitable[Response]],
+    ) -> Callable[..., Awaitable[Response]]:
+        async def endpoint(request: Request) -> Response:
+            if (user := signed_in(request.headers)) is None:
+                return JSONResponse({"detail": "Log in first."}, 401)
+            caller = caller_for(user, request.scope, server.settings)
+            try:
+                with suppress(StorageError):
+                    await server.runs.count_request(caller)
+                return await handle(request, caller)
+            except (Refused, StorageError) as error:
+                return error_reply(request.scope["path"], error)
+
+        return endpoint
+
+    async def upload(request: Request, caller: Caller) -> Response:
+        return JSONResponse(await receive_upload(request, caller, server.settings))
+
+    async def download(request: Request, caller: Caller) -> Response:
+        format = request.path_params["format"]
+        record = await server.runs.record(str(request.path_params["run_id"]), caller.owner)
+        if record is None or format not in FORMATS or record.result.status in UNFINISHED:
+            raise Refused(404, "That answer is not stored for this browser. Ask again, or use Copy.")
+        try:
+            content = await compute(export, record.result, record.evidence, format)
+        except ExportUnavailable as error:
+            raise Refused(400, str(error)) from None
+        disposition = f'attachment; filename="{file_name(record.result, format)}"'
+        return Response(
+            content, media_type=FORMATS[format].media_type, headers={"Content-Disposition": disposition}
+        )
+
+    async def translations(_: Request) -> Response:
+        return JSONResponse({"translation": wording()})
+
+    return [
+        Route("/download/{run_id:uuid}.{format}", for_people(download)),
+        Route("/project/file", for_people(upload), methods=["POST"]),
+        Route("/project/translations", translations),
+        *(Route(path, _not_found, methods=["GET", "POST", "PUT", "DELETE"]) for path in _CLOSED),
+    ]
+
+
+async def _not_found(_: Request) -> Response:
+    return JSONResponse({"detail": "Not found."}, 404)

@@ -1,0 +1,70 @@
+"""Attachments, from when they are uploaded until they are read. Only their text is kept."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from chainlit.session import WebsocketSession, ws_sessions_id
+from chainlit.types import FileDict
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+
+from agent.frontends.chat.identity import caller_for
+from agent.frontends.server.guards import MAX_UPLOAD_BYTES
+from agent.plaintext import one_line
+from agent.runs.admission import Caller, Refused
+from agent.settings import Settings
+
+# Uploaded, or on their way, and not yet sent with a message.
+WAITING_FILES = 20
+_WAITING_BYTES_IN_ALL = 1_000_000_000
+_NAME_CHARS = 120
+
+_arriving: Counter[str] = Counter()
+
+
+async def receive_upload(request: Request, caller: Caller, settings: Settings) -> Any:
+    session = WebsocketSession.get_by_id(request.query_params.get("session_id", ""))
+    if session is None or session.user is None or session.user.identifier != caller.owner:
+        raise Refused(
+            404, "This tab has lost its session, or its cookies are blocked. Reload, or open a new tab."
+        )
+    _make_sure_of_room(caller, settings)
+    _arriving[caller.subject] += 1
+    try:
+        async with request.form(max_files=1, max_fields=0) as form:
+            file = form.get("file")
+            if not isinstance(file, UploadFile) or not file.size:
+                raise Refused(422, "The file is empty. Attach another.")
+            if file.size > MAX_UPLOAD_BYTES:
+                raise Refused(413, "The file is larger than the limit of 20 MB. Attach a part of it.")
+            name = one_line(file.filename or "")[-_NAME_CHARS:] or "document"
+            return await session.persist_file(name, "application/octet-stream", content=await file.read())
+    except OSError:
+        raise Refused(503, "The server has no room for files just now. Paste the text instead.") from None
+    finally:
+        _arriving[caller.subject] -= 1
+        if not _arriving[caller.subject]:
+            del _arriving[caller.subject]
+
+
+async def discard_uploads(session: WebsocketSession, files: Sequence[FileDict]) -> None:
+    for file in files:
+        session.files.pop(file["id"], None)
+        await asyncio.to_thread(file["path"].unlink, missing_ok=True)
+
+
+def _make_sure_of_room(caller: Caller, settings: Settings) -> None:
+    theirs, total = _arriving[caller.subject], _arriving.total() * MAX_UPLOAD_BYTES
+    for session in ws_sessions_id.values():
+        if session.files and session.user:
+            total += sum(file["size"] for file in session.files.values())
+            if caller_for(session.user, session.environ["asgi.scope"], settings).subject == caller.subject:
+                theirs += len(session.files)
+    if theirs >= WAITING_FILES:
+        raise Refused(
+            429, f"{WAITING_FILES} files are already waiting to be sent. Send them, or start a new chat."
+        )
+    if total >= _WAITING_BYTES_IN_ALL:
+        raise Refused(503, "The server has no room for files just now. Paste the text instead.")
