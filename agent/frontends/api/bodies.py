@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from agent.request import NotEmpty, Options, Question, Request, Text, Title, Url
 from agent.result import ModeName, Result
@@ -12,12 +12,23 @@ def example(**body: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [body]})
 
 
-class _Body(Options):
+class VendorBody(BaseModel):
+    """Other vendors' clients send null for what was not set, and fields that mean nothing here."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, body: Any) -> Any:
+        if not isinstance(body, dict):
+            return body
+        return {name: value for name, value in body.items() if value is not None}
+
+
+class ResearchBody(Options):
     def _request(self, **fields: Any) -> Request:
         return Request(**self.model_dump(include=set(Options.model_fields)), **fields)
 
 
-class QuestionBody(_Body):
+class QuestionBody(ResearchBody):
     model_config = example(question="How tall is the Eiffel Tower?")
 
     question: Annotated[Question, NotEmpty]
@@ -26,7 +37,7 @@ class QuestionBody(_Body):
         return self._request(mode=mode, question=self.question)
 
 
-class ArticleBody(_Body):
+class ArticleBody(ResearchBody):
     model_config = example(
         title="Tower repainted", body="The Eiffel Tower has a new coat.", write_hindi=False
     )
@@ -41,7 +52,7 @@ class ArticleBody(_Body):
         return self._request(mode=mode, title=self.title, text=self.body, url=self.url)
 
 
-class DraftBody(_Body):
+class DraftBody(ResearchBody):
     model_config = example(text="The Eiffel Tower is 330 metres tall.")
 
     text: Annotated[Text, NotEmpty]
@@ -50,7 +61,7 @@ class DraftBody(_Body):
         return self._request(mode="check", text=self.text)
 
 
-class RunBody(_Body):
+class RunBody(ResearchBody):
     model_config = example(mode="topic", question="Tidal power")
 
     mode: ModeName = "ask"

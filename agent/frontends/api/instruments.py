@@ -1,7 +1,9 @@
 """The reader and the checker, each on its own."""
 
+import re
+
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from agent.frontends.api.bodies import example
 from agent.frontends.api.errors import Problem
@@ -13,6 +15,7 @@ from agent.runs.admission import Refused
 from tools.types import Failure
 
 _MAX_ROWS = 1000
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _FAILURE_STATUS = {"invalid": 400, "refused": 400, "too_large": 422, "unreadable": 422}
 
 router = APIRouter(tags=["Reader and checker"])
@@ -32,6 +35,14 @@ class ClaimRows(BaseModel):
     )
 
     claims: list[ClaimRow] = Field(max_length=_MAX_ROWS)
+
+    @field_validator("claims")
+    @classmethod
+    def _can_be_sent_back(cls, rows: list[ClaimRow]) -> list[ClaimRow]:
+        """Ids and passages are returned verbatim, and JSON can spell what UTF-8 cannot."""
+        if any(_LONE_SURROGATE.search(text) for row in rows for text in (str(row.id), *row.evidence)):
+            raise ValueError("must not hold half of a surrogate pair")
+        return rows
 
 
 class VerdictRows(BaseModel):

@@ -1,14 +1,19 @@
-"""The key check, made before a request's body is read. With no key configured it fails closed."""
+"""The key check, made before a route reads the body. With no key configured it fails closed."""
 
+import asyncio
 import hashlib
 import hmac
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Request
+from pydantic import BaseModel, ValidationError
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from agent.frontends.api.errors import error_reply
+from agent.frontends.api.connection import replaying
+from agent.frontends.api.errors import TAVILY_PREFIX, error_reply
 from agent.frontends.server.state import Server
 from agent.runs.admission import Caller, Refused
 from agent.runs.service import Runs
@@ -16,6 +21,9 @@ from agent.settings import Settings
 from agent.store.database import StorageError
 
 OPEN_PATHS = ("/api/health", "/api/docs", "/api/openapi.json")
+
+_KEYED_BODY_BYTES = 100_000
+_KEYED_BODY_SECONDS = 10
 
 
 def key_holder(settings: Settings, offered: list[str]) -> Caller:
@@ -37,16 +45,52 @@ class KeyGuard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
-            headers = Headers(scope=scope)
-            scheme, _, token = headers.get("authorization", "").partition(" ")
-            # Both are tried: a private Space takes the Authorization header for its own token.
-            offered = [headers.get("x-api-key", ""), token if scheme.lower() == "bearer" else ""]
             try:
-                scope["caller"] = key_holder(self._server.settings, offered)
+                scope["caller"], receive = await self._identify(scope, receive)
                 await self._server.runs.count_request(scope["caller"])
             except (Refused, StorageError) as error:
                 return await error_reply(scope["path"], error)(scope, receive, send)
         return await self._app(scope, receive, send)
+
+    async def _identify(self, scope: Scope, receive: Receive) -> tuple[Caller, Receive]:
+        headers = Headers(scope=scope)
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        # Both are tried: a private Space takes the Authorization header for its own token.
+        offered = [headers.get("x-api-key", ""), token if scheme.lower() == "bearer" else ""]
+        try:
+            return key_holder(self._server.settings, offered), receive
+        except Refused as refused:
+            if refused.status != 401 or not scope["path"].startswith(TAVILY_PREFIX):
+                raise
+        body = await _short_body(Request(scope, receive))
+        return key_holder(self._server.settings, [_key_in(body)]), replaying(body, receive)
+
+
+class _KeyedBody(BaseModel):
+    """Where older Tavily clients put the key."""
+
+    api_key: str
+
+
+async def _short_body(request: Request) -> bytes:
+    """Empty if it is long or slow, since its sender is still a stranger."""
+    body = bytearray()
+    with suppress(TimeoutError, ClientDisconnect):
+        async with asyncio.timeout(_KEYED_BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > _KEYED_BODY_BYTES:
+                    return b""
+        return bytes(body)
+    return b""
+
+
+def _key_in(body: bytes) -> str:
+    try:
+        # As a header would have carried it.
+        return _KeyedBody.model_validate_json(body).api_key.encode().decode("latin-1")
+    except ValidationError:
+        return ""
 
 
 async def _caller(request: Request) -> Caller:

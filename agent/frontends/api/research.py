@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
 
 from agent.frontends.api.bodies import ArticleBody, DraftBody, FailedResult, QuestionBody
+from agent.frontends.api.errors import why_not
 from agent.frontends.api.keys import KeyHolder, ServerRuns
 from agent.request import Request
 from agent.result import USEFUL, Result
@@ -44,4 +45,4 @@ async def _answer(request: Request, runs: Runs, caller: Caller) -> Response:
     result = await runs.answer(runs.job_to_wait_for(request), caller)
     if result.status in USEFUL:
         return Response(result.model_dump_json(), media_type="application/json")
-    return JSONResponse({"detail": result.report.partition("\n")[0], **result.model_dump(mode="json")}, 502)
+    return JSONResponse({"detail": why_not(result), **result.model_dump(mode="json")}, 502)

@@ -54,7 +54,7 @@ _RunId = Annotated[str, Depends(_run_id)]
 
 
 @router.post("/api/runs", status_code=202)
-async def submit(
+async def submit_run(
     body: RunBody,
     runs: ServerRuns,
     caller: KeyHolder,
@@ -65,7 +65,7 @@ async def submit(
 
 
 @router.get("/api/runs")
-async def search(
+async def search_runs(
     runs: ServerRuns,
     caller: KeyHolder,
     q: Annotated[str, Query(max_length=500)] = "",
@@ -78,19 +78,19 @@ async def search(
 
 
 @router.get("/api/runs/{run_id}")
-async def show(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> Result:
+async def show_run(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> Result:
     """The result so far."""
     return _found(await runs.get(known_id, caller.owner))
 
 
 @router.delete("/api/runs/{run_id}", status_code=204)
-async def delete(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> None:
+async def delete_run(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> None:
     """Stop the run if need be, and remove it with its evidence."""
     _found(await runs.delete(known_id, caller.owner))
 
 
 @router.post("/api/runs/{run_id}/cancel")
-async def cancel(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> Result:
+async def cancel_run(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> Result:
     """Stop the run. One that has ended is left as it is."""
     return _found(await runs.cancel(known_id, caller.owner))
 
@@ -100,7 +100,7 @@ async def cancel(known_id: _RunId, runs: ServerRuns, caller: KeyHolder) -> Resul
     response_class=Response,
     responses={200: {"content": {"text/event-stream": {}}}},
 )
-async def events(
+async def run_events(
     known_id: _RunId,
     runs: ServerRuns,
     caller: KeyHolder,
@@ -122,7 +122,7 @@ async def events(
     response_class=Response,
     responses={200: {"content": {kind.media_type: {} for kind in FORMATS.values()}}},
 )
-async def download(
+async def export_run(
     known_id: _RunId,
     runs: ServerRuns,
     caller: KeyHolder,

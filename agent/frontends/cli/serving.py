@@ -25,3 +25,10 @@ def serve(
     except ConfigError as error:
         console.fail(str(error))
     raise Exit(0 if started else console.FAILED)
+
+
+def mcp() -> None:
+    """Serve the tools to an MCP client over stdin and stdout."""
+    from agent.frontends.mcp.stdio import serve_stdio
+
+    console.with_services(serve_stdio)

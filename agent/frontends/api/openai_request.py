@@ -1,0 +1,119 @@
+"""OpenAI's chat request, and the research that it stands for."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from agent.frontends.api.bodies import ResearchBody, VendorBody, example
+from agent.job import Exchange
+from agent.modes import MODES
+from agent.request import MAX_QUESTION_CHARS, TEXT_MODES, Request, Tidy, split_article
+from agent.result import ModeName
+from agent.runs.admission import Refused
+
+# A run shows the model no more of the conversation than this, so no more is stored.
+_EXCHANGES = 6
+_EXCHANGE_CHARS = 12_000
+_ONLY_AN_ADDRESS = re.compile(r"https?://\S+")
+_RECEIPT = re.compile(r"#:~:text=(?:\\.|[^\s)\\])*")
+
+_Text = Annotated[str, Tidy]
+
+
+class ContentPart(VendorBody):
+    type: str = Field(description="Only `text` is read.")
+    text: _Text = ""
+
+
+class ChatMessage(VendorBody):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: _Text | list[ContentPart] = ""
+
+    @property
+    def parts(self) -> list[ContentPart]:
+        return (
+            [ContentPart(type="text", text=self.content)] if isinstance(self.content, str) else self.content
+        )
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts if part.text)
+
+
+class StreamOptions(VendorBody):
+    include_usage: bool = False
+
+
+class ResponseFormat(BaseModel):
+    type: Literal["text"]
+
+
+class ChatBody(VendorBody, ResearchBody):
+    model_config = example(
+        model="quick", messages=[{"role": "user", "content": "How tall is the Eiffel Tower?"}]
+    )
+
+    model: str = Field(description="The mode.", json_schema_extra={"enum": list[Any](MODES)})
+    messages: list[ChatMessage] = Field(
+        min_length=1,
+        max_length=2000,
+        description="The last is the question, article or draft. System messages become `context`.",
+    )
+    stream: bool = False
+    stream_options: StreamOptions = StreamOptions()
+    n: Literal[1] = 1
+    response_format: ResponseFormat | None = None
+
+    def request(self) -> Request:
+        mode, text = mode_named(self.model), self._asked()
+        system = [message.text for message in self.messages if message.role in ("system", "developer")]
+        # Cut, not refused: a front end's system prompt is seldom its user's to shorten.
+        context = "\n\n".join(filter(None, [self.context, *system]))[:MAX_QUESTION_CHARS].strip() or None
+        return self._request(mode=mode, **_input(mode, text)).model_copy(update={"context": context})
+
+    def history(self) -> tuple[Exchange, ...]:
+        pairs: list[tuple[list[str], list[str]]] = []
+        for message in filter(lambda message: message.text, self._conversation()[:-1]):
+            if message.role == "user" and (not pairs or pairs[-1][1]):
+                pairs.append(([], []))
+            if pairs:
+                # The passage in each of our links would use up the room that the conversation has.
+                pairs[-1][message.role == "assistant"].append(_RECEIPT.sub("", message.text))
+        return tuple(
+            Exchange(question=_joined(asked), answer=_joined(said) or "(No answer was given.)")
+            for asked, said in pairs[-_EXCHANGES:]
+        )
+
+    def _conversation(self) -> list[ChatMessage]:
+        return [message for message in self.messages if message.role in ("user", "assistant")]
+
+    def _asked(self) -> str:
+        conversation = self._conversation()
+        if not conversation or conversation[-1].role != "user":
+            raise Refused(400, "The conversation must end with a message from the user.")
+        if any(part.type != "text" for part in conversation[-1].parts):
+            raise Refused(
+                400, "Only text can be researched. Send the message without images, audio or files."
+            )
+        return conversation[-1].text
+
+
+def mode_named(model: str) -> ModeName:
+    for name in MODES:
+        if name == model.strip().lower():
+            return name
+    raise Refused(404, f"There is no such model. The models are the modes: {', '.join(MODES)}.")
+
+
+def _input(mode: ModeName, text: str) -> dict[str, str | None]:
+    if mode not in TEXT_MODES:
+        return {"question": text}
+    if _ONLY_AN_ADDRESS.fullmatch(text):
+        return {"url": text}
+    title, body = (None, text) if mode == "check" else split_article(text)
+    return {"title": title, "text": body}
+
+
+def _joined(texts: list[str]) -> str:
+    return "\n\n".join(texts)[:_EXCHANGE_CHARS]
