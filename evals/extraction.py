@@ -5,21 +5,15 @@ python -m evals.extraction --data DIR
 
 import argparse
 import gzip
-import json
 import re
 import time
 from collections import Counter
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
+from evals.common import read_rows
 from tools.errors import ToolError
 from tools.reading.formats import parse
-
-
-def _index(folder: Path) -> list[dict[str, Any]]:
-    with (folder / "index.jsonl").open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def _shingles(text: str) -> Counter[tuple[str, ...]]:
@@ -34,7 +28,7 @@ def _found(phrases: list[str], text: str) -> int:
 def _measure_pages(folder: Path) -> None:
     precisions, recalls, seconds = [], [], []
     counts: Counter[str] = Counter()
-    for row in _index(folder):
+    for row in read_rows(folder / "index.jsonl"):
         data, started = gzip.decompress((folder / row["file"]).read_bytes()), time.process_time()
         try:
             page = parse(data, row["url"], "text/html")
@@ -62,7 +56,7 @@ def _measure_pages(folder: Path) -> None:
 
 
 def _measure_pdfs(folder: Path) -> None:
-    for row in _index(folder):
+    for row in read_rows(folder / "index.jsonl"):
         try:
             pdf = parse((folder / row["file"]).read_bytes(), row["file"])
         except ToolError as error:

@@ -12,8 +12,10 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from aiohttp.web import Request, Response
+
+from evals.common import serving
 from evals.samples import pdf
-from tests.servers.pages import Pages
 from tools.config import WebConfig
 from tools.passages import digests
 from tools.types import Document
@@ -57,19 +59,20 @@ async def _watched() -> AsyncIterator[_Cost]:
     watcher.cancel()
 
 
-def _hostile(site: Pages) -> dict[str, str]:
+def _hostile() -> dict[str, bytes]:
     linked = '<p>Berth {0} was <a href="/{0}">dredged</a> by the harbour authority in spring.</p>'
     row = "<tr><td>Berth {0}</td><td>{0}</td><td>dredged</td></tr>"
     page = [f"Line {number} of the survey gives the depth at the berth in metres." for number in range(40)]
     return {
-        "5 MB page": site.add("/long", "".join(map(linked.format, range(60_000)))),
-        "2 MB table": site.add("/table", "<table>" + "".join(map(row.format, range(35_000)))),
-        "300 nested tags": site.add("/deep", "<div>" * 300 + linked),
-        "50,000 nested tags": site.add("/deeper", "<div>" * 50_000 + linked),
-        "25 MB of empty tags": site.add("/tags", "<b></b>" * 3_500_000),
-        "gzip bomb, 1 GB": site.add("/bomb", gzip.compress(b" " * 10**7) * 100, Content_Encoding="gzip"),
-        "1,000-page PDF": site.add("/1000", pdf([page] * 1000), "application/pdf"),
-        "2,000-page PDF": site.add("/2000", pdf([page] * 2000), "application/pdf"),
+        "5 MB page": "".join(map(linked.format, range(60_000))).encode(),
+        "2 MB table": ("<table>" + "".join(map(row.format, range(35_000)))).encode(),
+        "300 nested tags": ("<div>" * 300 + linked).encode(),
+        "50,000 nested tags": ("<div>" * 50_000 + linked).encode(),
+        "590,000 unclosed tags": b"<p class=a id=b>word " * 590_000,
+        "25 MB of empty tags": b"<b></b>" * 3_500_000,
+        "gzip bomb, 1 GB": gzip.compress(b" " * 10**7) * 100,
+        "1,000-page PDF": pdf([page] * 1000),
+        "2,000-page PDF": pdf([page] * 2000),
     }
 
 
@@ -82,25 +85,29 @@ async def _read(web: Web, urls: list[str]) -> str:
     return f"{len(results[0].text):,} characters" if isinstance(results[0], Document) else results[0].message
 
 
-async def _measure(site: Pages, real: list[str], hostile: dict[str, str]) -> None:
-    cases = {"20 real pages at once": real[:20], "2,000 real pages at once": (real * 100)[:2000]}
-    async with Web(WebConfig(search=(), fetch_allow=(site.address,))) as web:
+async def _measure(real: dict[str, bytes], hostile: dict[str, bytes]) -> None:
+    async def serve(request: Request) -> Response:
+        body = (real | hostile)[request.path[1:]]
+        encoding = {"Content-Encoding": "gzip"} if body.startswith(b"\x1f\x8b") else {}
+        return Response(body=body, content_type="text/html", headers=encoding)
+
+    names = list(real)
+    cases = {"20 real pages at once": names[:20], "2,000 real pages at once": (names * 100)[:2000]}
+    async with serving(serve) as address, Web(WebConfig(search=(), fetch_allow=(address,))) as web:
         web.warm_up()
-        await _read(web, real[-4:])
+        await _read(web, [f"http://{address}/{name}" for name in names[-4:]])
         print("| Input | Outcome | Seconds | Longest stall, ms | Peak MB |\n" + "|---" * 5 + "|")
-        for name, urls in (cases | {name: [url] for name, url in hostile.items()}).items():
+        for case, paths in (cases | {name: [name] for name in hostile}).items():
             async with _watched() as cost:
-                outcome = await _read(web, urls)
-            print(f"| {name} | {outcome} | {cost} |")
+                outcome = await _read(web, [f"http://{address}/{path}" for path in paths])
+            print(f"| {case} | {outcome} | {cost} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     files = sorted((parser.parse_args().data / "html").glob("*.html.gz"), reverse=True)
-    with Pages() as site:
-        real = [site.add(f"/{file.stem}", gzip.decompress(file.read_bytes())) for file in files]
-        asyncio.run(_measure(site, real, _hostile(site)))
+    asyncio.run(_measure({file.stem: gzip.decompress(file.read_bytes()) for file in files}, _hostile()))
 
 
 if __name__ == "__main__":

@@ -4,24 +4,17 @@ python -m evals.passages --data DIR
 """
 
 import argparse
-import gzip
-import json
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
 import regex
 
+from evals.common import read_rows
 from tools.passages import digest
 from tools.types import Document
-
-
-def _rows(path: Path) -> list[dict[str, Any]]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def _tokens(text: str) -> str:
@@ -39,12 +32,12 @@ def main() -> None:
     arguments = parser.parse_args()
     pages = {
         row["id"]: Document(url=row["id"], title=row["title"], text=row["text"], fetched_at=datetime.now(UTC))
-        for row in _rows(arguments.data / "longdocs/pages.jsonl.gz")
+        for row in read_rows(arguments.data / "longdocs/pages.jsonl.gz")
     }
     # The weights were chosen on every other page; the rest show how well they carry over.
     held_out = set(sorted(pages)[1::2])
     results = defaultdict(list)
-    for row in _rows(arguments.data / "longdocs/questions.jsonl.gz"):
+    for row in read_rows(arguments.data / "longdocs/questions.jsonl.gz"):
         page, started = pages[row["gold_pages"][0]], time.process_time()
         text = digest(page, row["question"], arguments.chars)
         seconds = time.process_time() - started

@@ -90,7 +90,8 @@ class Fetcher:
     async def download(self, url: str, check: Callable[[str], None]) -> AsyncIterator[Download]:
         """`check` sees every address on the way before it is contacted, and raises to refuse it."""
         try:
-            await asyncio.wait_for(self._places.acquire(), _LINE_SECONDS)
+            async with asyncio.timeout(_LINE_SECONDS):
+                await self._places.acquire()
         except TimeoutError:
             raise ToolError("unavailable", "Too many pages are waiting to be read.") from None
         download, started = Download(), time.monotonic()

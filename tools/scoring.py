@@ -1,6 +1,7 @@
-"""How much each sentence of some documents bears on a query: BM25 over the sentence and what surrounds it."""
+"""How much each sentence of some documents bears on a query: by the rare terms in it and around it."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from tools.words import fold, terms
 _MAX_UNIT_CHARS = 450
 # A longer text is first narrowed to its most promising blocks, which is many times cheaper.
 _MAX_SCORED_CHARS = 240_000
+_MAX_TOTAL_CHARS = 1_000_000
 _BLOCK_CHARS = 4_000
 _MAX_QUERY_TERMS = 64
 
@@ -29,6 +31,13 @@ _TITLE_TERM_WEIGHT = 0.4
 # Leads, abstracts and fact boxes hold more than their share of answers.
 _LEAD_BONUS = 0.3
 _LEAD_CHARS = 3_000
+# The answer to "when" or "how many" has a number in it.
+_ASKS_FOR_NUMBER = re.compile(
+    r"^when\b|\bhow (?:many|much|long|old|big|large|far|often)\b"
+    r"|\b(?:what|which) (?:year|date|percent)|कब|कितन",
+    re.IGNORECASE,
+)
+_NUMBER_BONUS = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +64,10 @@ def score(documents: Sequence[Document], query: str, *, within_page: bool) -> li
     asked = terms(query)[:_MAX_QUERY_TERMS]
     wanted = set(asked)
     by_prefix = {term[:_PREFIX_CHARS]: term for term in sorted(wanted) if term.isalpha()}
-    units = [_units_of(document.text, wanted) for document in documents]
+    room = _MAX_SCORED_CHARS
+    if sum(len(document.text) for document in documents) > _MAX_TOTAL_CHARS:
+        room = min(room, max(4 * _BLOCK_CHARS, _MAX_TOTAL_CHARS // len(documents)))
+    units = [_units_of(document.text, wanted, room) for document in documents]
     matches = [[_matches(unit, wanted, by_prefix) for unit in page] for page in units]
     counts = Counter(term for page in matches for found in page for term in found)
     rarity = _rarity(counts, sum(map(len, units)), wanted)
@@ -67,11 +79,17 @@ def score(documents: Sequence[Document], query: str, *, within_page: bool) -> li
             t: w * (_TITLE_TERM_WEIGHT if within_page and t in title else 1) for t, w in rarity.items()
         }
         values = _score_page(page, found, weights, phrases, set() if within_page else title)
+        if _ASKS_FOR_NUMBER.search(query):
+            values = [v * (1 + _NUMBER_BONUS * _has_number(u)) for u, v in zip(page, values, strict=True)]
         lead = _LEAD_BONUS * max(values, default=0) if within_page else 0
         scored.append(
             [(u, v + lead * math.exp(-u.start / _LEAD_CHARS)) for u, v in zip(page, values, strict=True)]
         )
     return scored
+
+
+def _has_number(unit: Unit) -> bool:
+    return any(term[:1].isdigit() for term in unit.terms)
 
 
 def _rarity(counts: Counter[str], total: int, wanted: set[str]) -> dict[str, float]:
@@ -124,9 +142,9 @@ def _nearby(starts: list[int], matches: list[dict[str, float]], units: list[Unit
     return felt
 
 
-def _units_of(text: str, wanted: set[str]) -> list[Unit]:
-    if len(text) > _MAX_SCORED_CHARS:
-        return [unit for start, end in _best_blocks(text, wanted) for unit in _split(text, start, end)]
+def _units_of(text: str, wanted: set[str], room: int) -> list[Unit]:
+    if len(text) > room:
+        return [unit for start, end in _best_blocks(text, wanted, room) for unit in _split(text, start, end)]
     key = (len(text), hash(text))
     if (units := _units.get(key)) is None:
         units = list(_split(text, 0, len(text)))
@@ -134,7 +152,7 @@ def _units_of(text: str, wanted: set[str]) -> list[Unit]:
     return units
 
 
-def _best_blocks(text: str, wanted: set[str]) -> list[tuple[int, int]]:
+def _best_blocks(text: str, wanted: set[str], room: int) -> list[tuple[int, int]]:
     blocks = list(_pieces(text, 0, len(text), _BLOCK_CHARS))
     # A stem's last letter is not always in the word: "study" gives "studi".
     probes = {term[:-1] if term.endswith("i") and len(term) > 3 else term for term in wanted}
@@ -143,7 +161,7 @@ def _best_blocks(text: str, wanted: set[str]) -> list[tuple[int, int]]:
     ]
     rarity = _rarity(Counter(probe for each in found for probe in each), len(blocks), probes)
     best = sorted(range(1, len(blocks)), key=lambda number: -sum(rarity[probe] for probe in found[number]))
-    return [blocks[number] for number in sorted([0, *best[: _MAX_SCORED_CHARS // _BLOCK_CHARS // 2]])]
+    return [blocks[number] for number in sorted([0, *best[: room // _BLOCK_CHARS // 2]])]
 
 
 def _pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:

@@ -74,6 +74,10 @@ def test_a_csv_file_is_a_table(text):
     assert parse(f"Survey\n{text.removeprefix('sep=;')}".encode(), "doc://a.csv").text == f"Survey\n\n{TABLE}"
 
 
+def test_colour_codes_and_control_characters_are_removed():
+    assert parse(b"The \x1b[32mdeep\x1b[0m\x00 channel.", "doc://a.log").text == "The deep channel."
+
+
 def test_json_values_keep_their_labels_and_their_spelling():
     data = b'{"year": 2024, "ports": [{"name": "Z\\u00fcrich", "depth": 3.10, "tags": ["a", true]}]}'
     assert parse(data, "doc://a.json").text == "year: 2024\nports 1: name: Zürich; depth: 3.10; tags: a, true"

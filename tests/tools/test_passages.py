@@ -85,6 +85,11 @@ def test_the_best_passage_is_found_across_documents_and_said_once():
     assert best_passages(pages, "zeppelin", 5) == []
 
 
+def test_a_fact_is_found_in_a_large_folder_of_documents():
+    pages = [document(filler(1000))] * 30 + [document(filler(500), FACT, filler(500))]
+    assert [passage.text for passage in best_passages(pages, QUERY, 3)] == [FACT]
+
+
 PIECES = [
     "keeper ",
     "Barge. ",

@@ -10,7 +10,7 @@ import pytest
 from tools.errors import ToolError
 from tools.reading.pool import ParserPool
 
-HEAVY = b"<html>" + b"<p>word <b>word</b></p>" * 200_000
+HEAVY = b"<html>" + b"<p>word <b>word</b></p>" * 140_000
 
 
 @pytest.fixture

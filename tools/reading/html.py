@@ -15,6 +15,7 @@ from tools.reading.parsed import Parsed, clean, markdown_link, one_line
 from tools.reading.walls import NEEDS_SCRIPTS, refuse_if_wall
 
 _MAX_TAGS = 600_000
+_MAX_HIDDEN_CHARS = 2_000
 
 _PARSER = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
 _NEVER_TEXT = ("style", "svg", "template", "iframe", "select", "textarea", "object", "canvas", "rt")
@@ -53,8 +54,9 @@ def _simplify(root: Any) -> None:
         # trafilatura can find an article's text in its structured data.
         if script.get("type") != "application/ld+json":
             script.drop_tree()
-    for element in root.xpath("//table//*[@style or @hidden] | //table[@style or @hidden] | //span[@style]"):
-        if is_hidden(element):
+    for element in root.xpath("//body//*[@style or @hidden]"):
+        # A long hidden text is likely to be the content, waiting for a script to show it.
+        if is_hidden(element) and len(element.text_content()) < _MAX_HIDDEN_CHARS:
             element.drop_tree()
     for raised in list(root.iter("sup")):
         label = raised.text_content().strip()

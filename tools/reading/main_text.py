@@ -22,7 +22,7 @@ _FURNITURE_TAGS = frozenset(["head", "title", "script", "noscript", "nav", "asid
 _NEVER_FURNITURE = frozenset(["html", "body", "main", "article"])
 _FURNITURE_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|navigation|menu|sidebar|footer|contentinfo|complementary|cookies?"
-    r"|consent|breadcrumbs?|related|share|newsletter|advert|ads?|reflist|editsection)(?:$|[\s_-])",
+    r"|consent|breadcrumbs?|related|share|newsletter|advert|ads?|reflist|editsection|skip)(?:$|[\s_-])",
     re.IGNORECASE,
 )
 _COMMENTS_NAME = re.compile(r"(?:^|[\s_-])comments?(?:$|[\s_-])", re.IGNORECASE)
@@ -46,7 +46,8 @@ def main_text(root: Any, *, is_article: bool, with_comments: bool) -> str:
 
 
 def is_hidden(element: Any) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+    has_attribute = element.get("hidden") not in (None, "until-found")
+    return has_attribute or bool(_HIDDEN_STYLE.search(element.get("style", "")))
 
 
 def _around(main: list[Line], page: list[Line]) -> list[Line]:
@@ -74,7 +75,8 @@ def _is_in(wanted: str, text: str) -> bool:
 def _page_lines(root: Any, with_comments: bool) -> list[Line]:
     for element in [element for element in root.iter() if _is_furniture(element, with_comments)]:
         element.drop_tree()
-    return lines_of(root)
+    mains = root.xpath("//main")
+    return (lines_of(mains[0]) if len(mains) == 1 and not with_comments else []) or lines_of(root)
 
 
 def _is_in_furniture(element: Any, with_comments: bool) -> bool:

@@ -15,6 +15,7 @@ _DATE_CLASS = re.compile(
     r"publish|(?:post|entry|article|story)[-_]*(?:date|time)|byline|dateline|^date$", re.I
 )
 _ELSEWHERE = "ancestor::aside | ancestor::nav | ancestor::li | ancestor::td | ancestor::a[not(@rel)]"
+_IN_PROSE = "ancestor::p[string-length(normalize-space()) > 100]"
 _LABELLED_DATE = re.compile(r"^(?:first )?(?:published|posted)(?: on)?:? (.{8,40})", re.I | re.M)
 
 
@@ -48,7 +49,7 @@ def _date_labels(root: Any, meta: dict[str, str]) -> Iterator[str]:
     for element in root.xpath("//*[@itemprop='datePublished']"):
         yield element.get("datetime") or element.get("content") or element.text_content()
     # Several dates in the body belong to a list of other pages, unless the first is inside the article.
-    times = [time for time in root.iter("time") if not time.xpath(_ELSEWHERE)]
+    times = [time for time in root.iter("time") if not time.xpath(f"{_ELSEWHERE} | {_IN_PROSE}")]
     if times and (len(times) <= 2 or len(root.findall(".//article")) == 1):
         yield times[0].get("datetime") or times[0].text_content()
     named = [name.getparent() for name in root.xpath("//body//@class") if _DATE_CLASS.search(name)]

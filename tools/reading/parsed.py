@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-_CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+# Terminal colour codes go whole, so that no "[32m" is left behind.
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _LINE_END = re.compile("\r\n?|[\x0c\x85\u2028\u2029]")
 
 

@@ -46,11 +46,12 @@ def refuse_if_wall(title: str, text: str) -> None:
     if len(text) > _MAX_WALL_CHARS:
         return
     lines = [line.lstrip("#- ") for line in text.split("\n") if line]
+    headline = f"{title}\n{lines[0]}" if text.startswith("#") else title
     for message, wall in _WALLS.items():
         signs = sum(bool(wall.search(line)) for line in {title, *lines})
         content = sum(len(line) for line in lines if _is_content(line, wall))
         # The more signs of a wall, the more other text it takes to believe that this is a page.
-        if signs and content < (1 if signs == 1 and not wall.search(title) else 300):
+        if signs and content < (1 if signs == 1 and not wall.search(headline) else 300):
             raise ToolError("unreadable", message)
 
 

@@ -28,8 +28,7 @@ def bears_on(query: Query, hit: Hit) -> bool:
     if not wanted or shares_a_term(query, hit):
         return True
     # Words cannot be compared across languages, so there the engine is believed.
-    language = _language(f"{hit.title} {hit.snippet}")
-    return language != _language(query.text) or (language == "LATIN" and query.locale[0] != "en")
+    return _language(f"{hit.title} {hit.snippet}") != _language(query.text)
 
 
 def shares_a_term(query: Query, hit: Hit) -> bool:
