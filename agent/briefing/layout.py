@@ -41,8 +41,7 @@ def _lead(topic: TopicReport, briefing: Briefing) -> list[Block]:
     if topic.has_failed:
         return [*blocks, *parse(f"**Failed.** {result.report}"), *map(_warning, result.warnings)]
     if changes and _has_news(topic):
-        news = [[Paragraph([Span("New:", bold=True), Span(" "), *_cited(claim)])] for claim in changes.new]
-        blocks.append(Listing([*news, *map(_change, changes.changed)]))
+        blocks.append(Listing([*map(_new, changes.new), *map(_change, changes.changed)]))
     notes = [_outcome(result, changes, briefing)]
     if changes and changes.repeated:
         notes.append(f"{counted(changes.repeated, 'repeated claim')} folded away.")
@@ -68,6 +67,10 @@ def _outcome(result: Result, changes: Changes | None, briefing: Briefing) -> str
         return f"{caveat}First run, so there is nothing to compare it with yet."
     verdict = "Compared with" if changes.new or changes.changed else "Nothing new since"
     return f"{caveat}{verdict} the run of {_when(changes.since, briefing)}."
+
+
+def _new(claim: Claim) -> list[Block]:
+    return [Paragraph([Span("New:", bold=True), Span(" "), *_cited(claim)])]
 
 
 def _change(change: Change) -> list[Block]:
@@ -105,7 +108,7 @@ def _in_full(topic: TopicReport) -> list[Block]:
         for block in body
     ]
     about = f"{tally(result.claims)} · {footer(result)} · run {result.id[:8]}"
-    opening = [_heading(topic.title, _TOPIC_LEVEL), Paragraph([Span(about, italic=True)])]
+    opening: list[Block] = [_heading(topic.title, _TOPIC_LEVEL), Paragraph([Span(about, italic=True)])]
     return [*opening, *map(_warning, result.warnings), *body]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent.frontends.cli import doctor, instruments, library, research, serving
+from agent.frontends.cli import brief, doctor, instruments, library, research, serving
 from agent.modes import MODES
 from agent.version import VERSION
 
@@ -37,6 +37,8 @@ for _command in (
     instruments.read,
     instruments.verify,
     serving.serve,
+    serving.mcp,
+    brief.brief,
     library.history,
     library.show,
     library.export,

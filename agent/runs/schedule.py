@@ -1,0 +1,122 @@
+"""The server's briefing, as a DBOS schedule whose topics go through the queue like any other run."""
+
+import asyncio
+import contextvars
+import hashlib
+import itertools
+import logging
+import uuid
+from typing import Any, ClassVar
+
+from dbos import DBOS
+
+from agent.briefing.compose import compose, failed
+from agent.briefing.plan import Plan, file_key, read_plan
+from agent.events import Finished
+from agent.job import Job
+from agent.result import Result
+from agent.runs.admission import Caller, Refused
+from agent.runs.service import Runs
+from agent.settings import ConfigError, Settings
+
+_NAME = "briefing"
+_OPERATOR = Caller(owner="briefing", subject="briefing", kind="operator")
+# A full queue is worth waiting out; a cap that resets at midnight is not.
+_BRIEF_REFUSAL_SECONDS = 60
+_ATTEMPTS = 10
+
+_log = logging.getLogger("groundwire.briefing")
+
+
+def server_plan(settings: Settings) -> Plan | None:
+    """Raises ConfigError for a bad file."""
+    try:
+        return read_plan(settings.briefing_file) if settings.briefing_file else None
+    except ConfigError as error:
+        raise ConfigError(f"GROUNDWIRE_BRIEFING_FILE: {error}") from None
+
+
+class Schedule:
+    # A workflow is called with its stored arguments alone, and finds the rest here.
+    current: ClassVar["Schedule"]
+
+    def __init__(self, runs: Runs, plan: Plan | None) -> None:
+        self._runs, self._plan = runs, plan
+        self._started = asyncio.Event()
+        self._turn = asyncio.Lock()
+        self._ticks: set[asyncio.Task[None]] = set()
+        Schedule.current = self
+
+    async def start(self, *, durable: bool) -> None:
+        plan = self._plan
+        if durable and plan and plan.schedule:
+            timing = {"schedule": plan.schedule, "cron_timezone": plan.timezone}
+            entry: Any = {"schedule_name": _NAME, "workflow_fn": _briefing_workflow, **timing}
+            await DBOS.apply_schedules_async([entry])
+        elif durable:
+            await DBOS.delete_schedule_async(_NAME)
+        if plan and not (durable and plan.schedule):
+            why = "the database cannot hold a schedule" if plan.schedule else "its file has no schedule"
+            _log.warning("The server will show the latest briefing but make none, since %s.", why)
+        self._started.set()
+
+    def stop(self) -> None:
+        """A briefing under way stays pending, and resumes at the next start."""
+        for tick in self._ticks:
+            tick.cancel()
+
+    async def tick(self, scheduled_at: str) -> None:
+        # Outside the workflow's context: a replay is made safe by idempotency keys, not by recorded steps.
+        task = asyncio.create_task(self._brief(scheduled_at), context=contextvars.Context())
+        self._ticks.add(task)
+        task.add_done_callback(self._ticks.discard)
+        await task
+
+    async def _brief(self, scheduled_at: str) -> None:
+        await self._started.wait()
+        services, positions = self._runs.services, itertools.count()
+        path = services.settings.briefing_file
+        if path is None or self._plan is None:
+            return
+        async with self._turn:
+            try:
+                self._plan = await asyncio.to_thread(read_plan, path)
+            except ConfigError as error:
+                _log.error("The briefing keeps its last good topics. %s", error)
+            briefing = await compose(
+                self._plan,
+                await asyncio.to_thread(file_key, path),
+                services,
+                lambda job: self._research(job, f"{scheduled_at} {next(positions)}"),
+                briefing_id=str(uuid.uuid5(uuid.NAMESPACE_URL, f"{_NAME}:{scheduled_at}")),
+            )
+        failures = sum(topic.has_failed for topic in briefing.topics)
+        _log.info("briefing=%s made failed_topics=%d cost_usd=%s", briefing.id, failures, briefing.cost_usd)
+
+    async def _research(self, job: Job, place: str) -> Result:
+        # With the request in it, since the file may be edited between a crash and the replay.
+        key = f"{place} {hashlib.sha256(job.request.model_dump_json().encode()).hexdigest()}"
+        try:
+            run_id = await self._submit(job, key)
+        except Refused as refusal:
+            return failed(job, "refused", str(refusal))
+        async for _, event in self._runs.events(run_id, _OPERATOR.owner):
+            if isinstance(event, Finished):
+                return event.result
+        return failed(job, "cancelled", "Its run was deleted before it finished.")
+
+    async def _submit(self, job: Job, key: str) -> str:
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return await self._runs.submit(job, _OPERATOR, key)
+            except Refused as refusal:
+                if not refusal.retry_after or refusal.retry_after > _BRIEF_REFUSAL_SECONDS:
+                    raise
+                await asyncio.sleep(refusal.retry_after)
+        return await self._runs.submit(job, _OPERATOR, key)
+
+
+@DBOS.workflow(name=_NAME, max_recovery_attempts=10)
+async def _briefing_workflow(scheduled_at: Any, _: Any) -> None:
+    # The portable serializer hands the time over as text.
+    await Schedule.current.tick(str(scheduled_at))
