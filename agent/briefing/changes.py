@@ -64,18 +64,19 @@ def fold_across(topics: Sequence[TopicReport]) -> None:
     """A story that is news in several topics leads only the first of them."""
     told: list[Fact] = []
     for changes in filter(None, (topic.changes for topic in topics)):
-        facts = [Fact(claim) for claim in changes.new]
-        # Across topics "it" and "the company" mean different things, so only a shared name or page counts.
+        facts = [Fact(claim) for claim in (*changes.new, *(change.new for change in changes.changed))]
         kept = [fact for fact in facts if not repeats(fact, _about_the_same(fact, told), frozenset())]
-        changes.new = [fact.claim for fact in kept]
+        claims = [fact.claim for fact in kept]
+        changes.new = [claim for claim in changes.new if claim in claims]
+        changes.changed = [change for change in changes.changed if change.new in claims]
         changes.repeated += len(facts) - len(kept)
-        told += [*kept, *(Fact(change.new) for change in changes.changed)]
+        told += kept
 
 
 def _about_the_same(fact: Fact, others: Sequence[Fact]) -> list[Fact]:
-    return [
-        each for each in others if each.names & fact.names or each.claim.source_url == fact.claim.source_url
-    ]
+    """Across topics "it" and "the company" mean different things, so a name or a page must be shared."""
+    page = fact.claim.source_url
+    return [each for each in others if each.sure_names & fact.sure_names or each.claim.source_url == page]
 
 
 def _change(

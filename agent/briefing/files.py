@@ -1,5 +1,6 @@
 """What cron needs of the file system: one run at a time, and files that are whole or absent."""
 
+import asyncio
 import os
 import uuid
 from collections.abc import AsyncIterator, Callable
@@ -18,7 +19,7 @@ async def one_at_a_time(folder: Path, file_key: str, on_wait: Callable[[], None]
     """A second run waits and is served from the cache. The lock only saves money, so it may fail."""
     async with AsyncExitStack() as held:
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # noqa: ASYNC240
+            await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True, mode=0o700)
             lock = AsyncFileLock(folder / f"briefing-{file_key[:16]}.lock")
             try:
                 await lock.acquire(timeout=0)

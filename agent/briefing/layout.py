@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from agent.briefing.shapes import Briefing, Change, Changes, TopicReport
 from agent.events import counted
-from agent.export.blocks import Block, Heading, Listing, Paragraph, Span, Table
+from agent.export.blocks import Block, Heading, Listing, Paragraph, Span, Table, leaves, plain, spans_in
 from agent.export.markdown import to_markdown
 from agent.export.parse import parse
 from agent.export.reading import footer, reading_blocks, tally
@@ -23,25 +23,34 @@ def to_text(briefing: Briefing) -> str:
     blocks: list[Block] = [_heading(f"{briefing.title}: {made.day} {made:%B %Y}", 1)]
     blocks += map(_warning, briefing.warnings)
     blocks.append(_heading("What changed", _TOPIC_LEVEL))
-    for topic in sorted(briefing.topics, key=lambda topic: not _has_news(topic)):
-        blocks += _lead(topic, briefing)
+    blocks += _lead(briefing)
     for topic in briefing.topics:
         if not topic.has_failed:
             blocks += _in_full(topic)
     return to_markdown([*blocks, *_costs(briefing)])
 
 
-def _has_news(topic: TopicReport) -> bool:
-    return bool(topic.changes and (topic.changes.new or topic.changes.changed))
+def _lead(briefing: Briefing) -> list[Block]:
+    """A section for each topic with news, then one line for each of the others."""
+    blocks: list[Block] = []
+    quiet: list[list[Block]] = []
+    for topic in briefing.topics:
+        changes, name = topic.changes, Span(one_line(topic.title), bold=True)
+        if changes and (changes.new or changes.changed):
+            news = Listing([*map(_new, changes.new), *map(_change, changes.changed)])
+            blocks += [_heading(topic.title, _TOPIC_LEVEL + 1), news, Paragraph(_notes(topic, briefing))]
+        else:
+            quiet.append([Paragraph([name, Span(": "), *_notes(topic, briefing)])])
+    if blocks and quiet:
+        blocks.append(_heading("Other topics", _TOPIC_LEVEL + 1))
+    return [*blocks, Listing(quiet)]
 
 
-def _lead(topic: TopicReport, briefing: Briefing) -> list[Block]:
+def _notes(topic: TopicReport, briefing: Briefing) -> list[Span]:
     result, changes = topic.result, topic.changes
-    blocks: list[Block] = [_heading(topic.title, _TOPIC_LEVEL + 1)]
     if topic.has_failed:
-        return [*blocks, *parse(f"**Failed.** {result.report}"), *map(_warning, result.warnings)]
-    if changes and _has_news(topic):
-        blocks.append(Listing([*map(_new, changes.new), *map(_change, changes.changed)]))
+        why = [plain(spans_in(leaf)) for leaf, _ in leaves(parse(result.report))]
+        return [Span("Failed.", bold=True), Span(f" {one_line(' '.join([*why, *result.warnings]))}")]
     notes = [_outcome(result, changes, briefing)]
     if changes and changes.repeated:
         notes.append(f"{counted(changes.repeated, 'repeated claim')} folded away.")
@@ -53,7 +62,7 @@ def _lead(topic: TopicReport, briefing: Briefing) -> list[Block]:
             Span(" "),
             Span(f"{counted(flagged, 'claim')} flagged below, not counted as news.", bold=True),
         ]
-    return [*blocks, Paragraph(spans)]
+    return spans
 
 
 def _outcome(result: Result, changes: Changes | None, briefing: Briefing) -> str:
@@ -99,7 +108,8 @@ def _in_full(topic: TopicReport) -> list[Block]:
     result = topic.result
     body = reading_blocks(result)
     if result.mode == "topic" and isinstance(body[0], Heading) and body[0].level == 1:
-        body = body[1:]
+        # The report's own title and date give way to the briefing's.
+        body = body[1:-1]
     top = min((block.level for block in body if isinstance(block, Heading)), default=0)
     body = [
         replace(block, level=min(6, block.level - top + _TOPIC_LEVEL + 1))

@@ -16,6 +16,7 @@ from agent.events import Finished
 from agent.job import Job
 from agent.result import Result
 from agent.runs.admission import Caller, Refused
+from agent.runs.engine import STEP_VERSION
 from agent.runs.service import Runs
 from agent.settings import ConfigError, Settings
 
@@ -43,7 +44,6 @@ class Schedule:
     def __init__(self, runs: Runs, plan: Plan | None) -> None:
         self._runs, self._plan = runs, plan
         self._started = asyncio.Event()
-        self._turn = asyncio.Lock()
         self._ticks: set[asyncio.Task[None]] = set()
         Schedule.current = self
 
@@ -65,31 +65,33 @@ class Schedule:
         for tick in self._ticks:
             tick.cancel()
 
-    async def tick(self, scheduled_at: str) -> None:
+    async def tick(self, scheduled_at: str, workflow_id: str | None) -> None:
         # Outside the workflow's context: a replay is made safe by idempotency keys, not by recorded steps.
-        task = asyncio.create_task(self._brief(scheduled_at), context=contextvars.Context())
+        task = asyncio.create_task(self._brief(scheduled_at, workflow_id), context=contextvars.Context())
         self._ticks.add(task)
         task.add_done_callback(self._ticks.discard)
         await task
 
-    async def _brief(self, scheduled_at: str) -> None:
+    async def _brief(self, scheduled_at: str, workflow_id: str | None) -> None:
         await self._started.wait()
         services, positions = self._runs.services, itertools.count()
         path = services.settings.briefing_file
         if path is None or self._plan is None:
             return
-        async with self._turn:
-            try:
-                self._plan = await asyncio.to_thread(read_plan, path)
-            except ConfigError as error:
-                _log.error("The briefing keeps its last good topics. %s", error)
-            briefing = await compose(
-                self._plan,
-                await asyncio.to_thread(file_key, path),
-                services,
-                lambda job: self._research(job, f"{scheduled_at} {next(positions)}"),
-                briefing_id=str(uuid.uuid5(uuid.NAMESPACE_URL, f"{_NAME}:{scheduled_at}")),
-            )
+        if await _is_behind_another(workflow_id, services.settings.node):
+            _log.warning("The briefing of %s is skipped, since the one before has not ended.", scheduled_at)
+            return
+        try:
+            self._plan = await asyncio.to_thread(read_plan, path)
+        except ConfigError as error:
+            _log.error("The briefing keeps its last good topics. %s", error)
+        briefing = await compose(
+            self._plan,
+            await asyncio.to_thread(file_key, path),
+            services,
+            lambda job: self._research(job, f"{scheduled_at} {next(positions)}"),
+            briefing_id=str(uuid.uuid5(uuid.NAMESPACE_URL, f"{_NAME}:{scheduled_at}")),
+        )
         failures = sum(topic.has_failed for topic in briefing.topics)
         _log.info("briefing=%s made failed_topics=%d cost_usd=%s", briefing.id, failures, briefing.cost_usd)
 
@@ -116,7 +118,20 @@ class Schedule:
         return await self._runs.submit(job, _OPERATOR, key)
 
 
+async def _is_behind_another(workflow_id: str | None, node: str) -> bool:
+    found = await DBOS.list_workflows_async(
+        name=_NAME,
+        status=["ENQUEUED", "PENDING"],
+        app_version=STEP_VERSION,
+        load_input=False,
+        load_output=False,
+    )
+    # Another machine may be dead, and must not hold up every later briefing.
+    ours = [each for each in found if each.status == "ENQUEUED" or each.executor_id == node]
+    return bool(ours) and min((each.created_at or 0, each.workflow_id) for each in ours)[1] != workflow_id
+
+
 @DBOS.workflow(name=_NAME, max_recovery_attempts=10)
 async def _briefing_workflow(scheduled_at: Any, _: Any) -> None:
     # The portable serializer hands the time over as text.
-    await Schedule.current.tick(str(scheduled_at))
+    await Schedule.current.tick(str(scheduled_at), DBOS.workflow_id)

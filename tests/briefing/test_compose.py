@@ -132,7 +132,6 @@ async def test_call_lost_to_a_deadline_counts_against_the_cap(brief, file, model
     )
     model.script = [slow(5, "too late")]
     briefing = await brief()
-    model.script = []
     assert briefing.topics[1].result.usage.model_calls == 0
 
 

@@ -16,7 +16,7 @@ def column(path, query):
         return [row[0] for row in connection.execute(query)]
 
 
-def test_scheduled_briefing_survives_a_kill_and_ends_with_its_setting(env, file, news, model, tmp_path):
+async def test_scheduled_briefing_survives_a_kill_and_ends_with_its_setting(env, file, news, model, tmp_path):
     data, topics = tmp_path / "data", file.read_text()
     file.write_text(f'schedule = "* * * * * *"\ntimezone = "Asia/Kolkata"\n{topics}')
     # The fourth call is the second topic's answer.
@@ -33,17 +33,17 @@ def test_scheduled_briefing_survives_a_kill_and_ends_with_its_setting(env, file,
         made = list(map(json.loads, column(data / "groundwire.db", "SELECT briefing FROM briefings")))
 
         assert len(model.requests) == 5
-        assert ticks == ["SUCCESS"] * len(made)
+        assert set(ticks) == {"SUCCESS"}
         assert {topic["result"]["status"] for each in made for topic in each["topics"]} == {"answered"}
         counted = sum(column(data / "groundwire.db", "SELECT usd FROM admissions"))
         assert sum(each["cost_usd"] for each in made) == pytest.approx(counted, abs=1e-6)
         assert counted > 0
         assert "Traceback" not in app.log
 
-        assert column(data / "workflows.db", "SELECT schedule_name FROM workflow_schedules") == ["briefing"]
-        del app.env["GROUNDWIRE_BRIEFING_FILE"]
-        app.restart()
-        assert column(data / "workflows.db", "SELECT schedule_name FROM workflow_schedules") == []
+    schedules = "SELECT schedule_name FROM workflow_schedules"
+    assert column(data / "workflows.db", schedules) == ["briefing"]
+    async with open_runs(load_settings(env), public=False):
+        assert column(data / "workflows.db", schedules) == []
 
 
 async def test_bad_file_stops_start_up(env, file):
