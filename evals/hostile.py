@@ -68,7 +68,7 @@ def _hostile() -> dict[str, bytes]:
         "2 MB table": ("<table>" + "".join(map(row.format, range(35_000)))).encode(),
         "300 nested tags": ("<div>" * 300 + linked).encode(),
         "50,000 nested tags": ("<div>" * 50_000 + linked).encode(),
-        "590,000 unclosed tags": b"<p class=a id=b>word " * 590_000,
+        "390,000 unclosed tags": b"<p class=a id=b>word " * 390_000,
         "25 MB of empty tags": b"<b></b>" * 3_500_000,
         "gzip bomb, 1 GB": gzip.compress(b" " * 10**7) * 100,
         "1,000-page PDF": pdf([page] * 1000),

@@ -23,7 +23,7 @@ _MAX_REDIRECTS = 8
 # Bodies are held until they are parsed; these two bound the memory that takes.
 _MAX_DOWNLOADS = 256
 _MAX_HELD_BYTES = 300_000_000
-_LINE_SECONDS = 60
+_LINE_SECONDS = 120
 _REFRESH = re.compile(
     rb"""<meta\s+http-equiv=["']?refresh["']?\s+content=["']?[0-3]\s*;\s*url=['"]?([^"'>\s]+)""",
     re.IGNORECASE,

@@ -10,7 +10,7 @@ import pytest
 from tools.errors import ToolError
 from tools.reading.pool import ParserPool
 
-HEAVY = b"<html>" + b"<p>word <b>word</b></p>" * 140_000
+HEAVY = b"<html>" + b"<p>word <b>word</b></p>" * 90_000
 
 
 @pytest.fixture
@@ -36,6 +36,14 @@ async def test_a_cancelled_parse_does_not_hand_its_reply_to_the_next_caller(pool
     await asyncio.sleep(0.05)
     task.cancel()
     assert await text_of(pool, b"mine") == "mine"
+
+
+async def test_a_worker_that_took_a_large_input_gives_its_memory_back_by_ending(pool):
+    await text_of(pool, b"small")
+    (first,) = pool._all
+    assert len(await text_of(pool, b"word " * 1_000_000)) == 5_000_000
+    assert await text_of(pool, b"next") == "next"
+    assert first.has_died
 
 
 async def test_time_spent_in_line_does_not_count_and_replies_are_not_mixed_up(pool):

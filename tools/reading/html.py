@@ -14,7 +14,7 @@ from tools.reading.metadata import Metadata
 from tools.reading.parsed import Parsed, clean, markdown_link, one_line
 from tools.reading.walls import NEEDS_SCRIPTS, refuse_if_wall
 
-_MAX_TAGS = 600_000
+_MAX_TAGS = 400_000
 _MAX_HIDDEN_CHARS = 2_000
 
 _PARSER = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -55,8 +55,7 @@ def _simplify(root: Any) -> None:
         if script.get("type") != "application/ld+json":
             script.drop_tree()
     for element in root.xpath("//body//*[@style or @hidden]"):
-        # A long hidden text is likely to be the content, waiting for a script to show it.
-        if is_hidden(element) and len(element.text_content()) < _MAX_HIDDEN_CHARS:
+        if is_hidden(element) and not _awaits_a_script(element):
             element.drop_tree()
     for raised in list(root.iter("sup")):
         label = raised.text_content().strip()
@@ -70,6 +69,11 @@ def _simplify(root: Any) -> None:
         source = formula.get("alttext") or formula.text_content()
         formula.clear(keep_tail=True)
         formula.tag, formula.text = "span", clean(source)
+
+
+def _awaits_a_script(hidden: Any) -> bool:
+    """A long hidden text, or one with its own heading, is likely to be a slide, a tab or the whole page."""
+    return len(hidden.text_content()) > _MAX_HIDDEN_CHARS or next(hidden.iter("h2", "h3"), None) is not None
 
 
 def _keep_from_loss(root: Any) -> None:

@@ -21,16 +21,18 @@ _START = (
 )
 _ROOT = str(Path(__file__).resolve().parents[2])
 _START_SECONDS = 30
-_LINE_SECONDS = 60
+_LINE_SECONDS = 120
 # A job that runs this long gives up its place, so that a few heavy files do not hold up every page.
 _SLOW_SECONDS = 1.0
-# Memory that a parser took is seldom given back, so a worker is replaced after this much input.
-_RETIRE_BYTES = 100_000_000
+# Memory that a parser took is seldom given back, so a worker is replaced after a large input.
+_LARGE_BYTES = 4_000_000
+_MAX_JOBS = 2_000
+_CHUNK_BYTES = 1 << 20
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.bytes_read = 0
+        self.jobs = 0
         self._process: asyncio.subprocess.Process | None = None
         self._started = asyncio.create_task(self._start())
 
@@ -44,9 +46,11 @@ class _Worker:
 
     async def ask(self, job: dict[str, Any], data: bytes | bytearray) -> dict[str, Any]:
         assert self._process and self._process.stdin
-        self.bytes_read += len(data)
-        self._process.stdin.write(json.dumps({**job, "size": len(data)}).encode() + b"\n" + data)
-        await self._process.stdin.drain()
+        self.jobs += 1
+        self._process.stdin.write(json.dumps({**job, "size": len(data)}).encode() + b"\n")
+        for start in range(0, len(data), _CHUNK_BYTES):
+            self._process.stdin.write(data[start : start + _CHUNK_BYTES])
+            await self._process.stdin.drain()
         return await self._reply()
 
     async def stop(self) -> None:
@@ -104,7 +108,8 @@ class ParserPool:
                 asyncio.get_running_loop().call_later(_SLOW_SECONDS, give_up_place)
                 async with asyncio.timeout(seconds):
                     reply = await worker.ask({**job, "seconds": seconds}, data)
-                reusable = worker.bytes_read < _RETIRE_BYTES and len(self._idle) < self._size
+                was_large = len(data) > _LARGE_BYTES or reply.get("cause") == "too_large"
+                reusable = not was_large and worker.jobs < _MAX_JOBS and len(self._idle) < self._size
             except TimeoutError:
                 raise ToolError("timeout", "It is too complex to read in the time allowed.") from None
             except (EOFError, OSError):

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from tools.errors import ToolError
 from tools.reading.formats import parse
 
-_MAX_MEMORY_BYTES = 600_000_000
+_MAX_MEMORY_BYTES = 500_000_000
 _SAMPLE = b"<html><title>a</title><article><p>" + b"Some words to read. " * 30
 
 
