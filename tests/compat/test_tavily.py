@@ -180,6 +180,17 @@ def test_the_key_may_be_in_a_short_body_on_these_routes_only(site):
     assert status("/api/concise") == 401
 
 
+def test_a_body_saved_with_a_byte_order_mark_still_gives_its_key(site):
+    body = json.dumps({"query": QUESTION, "api_key": site.key}).encode("utf-8-sig")
+    headers = {"X-API-Key": "", "Content-Type": "application/json"}
+    assert paths(site.http.post("/api/tavily/search", content=body, headers=headers).json()) == ["bridge"]
+
+
+def test_a_missing_content_type_is_named(site):
+    reply = site.http.post("/api/tavily/search", content=json.dumps({"query": QUESTION}))
+    assert reply.status_code == 400 and "Content-Type" in reply.json()["detail"]["error"]
+
+
 def test_extract_lists_each_failure_beside_the_pages_that_were_read(site, tavily):
     good, missing = f"{site.web.url}/tunnel", f"{site.web.url}/missing"
     reply = tavily.extract([good, missing, "not an address", good], extract_depth="advanced")

@@ -101,6 +101,8 @@ def as_refusal(error: Exception) -> Refused:
             return error
         case HTTPException():
             return Refused(error.status_code, error.detail)
+        case RequestValidationError(body=bytes()):
+            return Refused(422, "Send the body as JSON, with the header Content-Type: application/json.")
         case RequestValidationError() | ValidationError():
             return Refused(422, explain_invalid(error.errors()))
         case ConfigError():

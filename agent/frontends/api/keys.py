@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import hmac
+from codecs import BOM_UTF8
 from contextlib import suppress
 from typing import Annotated
 
@@ -87,10 +88,11 @@ async def _short_body(request: Request) -> bytes:
 
 def _key_in(body: bytes) -> str:
     try:
-        # As a header would have carried it.
-        return _KeyedBody.model_validate_json(body).api_key.encode().decode("latin-1")
+        key = _KeyedBody.model_validate_json(body.removeprefix(BOM_UTF8)).api_key
     except ValidationError:
         return ""
+    # As a header would have carried it.
+    return key.encode().decode("latin-1")
 
 
 async def _caller(request: Request) -> Caller:

@@ -1,6 +1,7 @@
 """MCP over streamable HTTP. It keeps no sessions, so any process can take any call."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -73,7 +74,7 @@ class _Handover(Response):
 )
 async def mcp(connection: Request) -> Response:
     """The tools `research`, `quick_answer`, `check`, `search` and `read`, for any MCP client."""
-    body = await connection.body()
+    body = (await connection.body()).removeprefix(BOM_UTF8)
     try:
         # The transport's own parser answers 500 to deep nesting and to bytes that are not text.
         JSONRPCMessage.model_validate_json(body)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from agent.frontends.api.bodies import ResearchBody, VendorBody, example
 from agent.job import Exchange
@@ -18,27 +18,25 @@ _EXCHANGE_CHARS = 12_000
 _ONLY_AN_ADDRESS = re.compile(r"https?://\S+")
 _RECEIPT = re.compile(r"#:~:text=(?:\\.|[^\s)\\])*")
 
-_Text = Annotated[str, Tidy]
-
 
 class ContentPart(VendorBody):
     type: str = Field(description="Only `text` is read.")
-    text: _Text = ""
+    text: Annotated[str, Tidy] = ""
+
+
+def _as_parts(content: Any) -> Any:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 class ChatMessage(VendorBody):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: _Text | list[ContentPart] = ""
-
-    @property
-    def parts(self) -> list[ContentPart]:
-        return (
-            [ContentPart(type="text", text=self.content)] if isinstance(self.content, str) else self.content
-        )
+    content: Annotated[
+        list[ContentPart], BeforeValidator(_as_parts, json_schema_input_type=str | list[ContentPart])
+    ] = []
 
     @property
     def text(self) -> str:
-        return "\n\n".join(part.text for part in self.parts if part.text)
+        return "\n\n".join(part.text for part in self.content if part.text)
 
 
 class StreamOptions(VendorBody):
@@ -92,7 +90,7 @@ class ChatBody(VendorBody, ResearchBody):
         conversation = self._conversation()
         if not conversation or conversation[-1].role != "user":
             raise Refused(400, "The conversation must end with a message from the user.")
-        if any(part.type != "text" for part in conversation[-1].parts):
+        if any(part.type != "text" for part in conversation[-1].content):
             raise Refused(
                 400, "Only text can be researched. Send the message without images, audio or files."
             )
