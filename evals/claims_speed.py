@@ -43,7 +43,8 @@ def main(data: Path) -> None:
             _seconds(data, 50 * size, 20 * size, linked=linked) for size in (1, 10)
         )
         print(
-            f"{'With' if linked else 'Without'} links: 50 claims, 20 pages ({few:,} characters) {small:.2f} s; "
+            f"{'With' if linked else 'Without'} links: "
+            f"50 claims, 20 pages ({few:,} characters) {small:.2f} s; "
             f"ten times that ({many:,} characters) {large:.2f} s, or {large / small:.1f} times as long"
         )
 

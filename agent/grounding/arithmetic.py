@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 from typing import NamedTuple
 
 import regex
@@ -25,6 +25,9 @@ _GAP = regex.compile(
 _SUM = regex.compile(r"(?i)\b(?:total\w*|combined|together|altogether|in all|sum|between them)\b|कुल")
 _MEAN = regex.compile(r"(?i)\b(?:average|mean)\b|औसत")
 _RATE = regex.compile(r"(?i)\b(?:per|each|apiece)\b|प्रति\b")
+_UNTIL_TODAY = regex.compile(
+    r"(?i)\b(?:ago|since|now|today|(?:is|are) [\w ]{1,20} old|ha(?:s|ve) been)\b|पहले"
+)
 _MOST_INPUTS = 8
 _MOST_CALCULATIONS = 100
 
@@ -46,7 +49,7 @@ def work_out(figure: Figure, inquiry: Inquiry, earlier: Sequence[Stated]) -> Wor
     own = list(inquiry.backed.values())
     for pool in (own, own + list(earlier), own + close):
         inputs = list({stated.figure.value: stated for stated in reversed(pool)}.values())[-_MOST_INPUTS:]
-        for value, written, used in _results(figure, text, inputs):
+        for value, written, used in chain(_results(figure, text, inputs), _ages(figure, inquiry, inputs)):
             if _fits(figure, value):
                 return Working(
                     f"{written} = {_shown(value)}{'%' * (figure.unit.measures == 'percent')}", used
@@ -157,6 +160,16 @@ def _results(
             yield total, written, group
         if len(group) > 1 and _MEAN.search(text):
             yield total / len(group), f"({written}) ÷ {len(group)}", group
+
+
+def _ages(
+    figure: Figure, inquiry: Inquiry, inputs: list[Stated]
+) -> Iterator[tuple[float, str, tuple[Stated, ...]]]:
+    if figure.unit == UNITS["years"] and _UNTIL_TODAY.search(inquiry.assertion.text):
+        year = inquiry.assertion.today.year
+        for stated in inputs:
+            if stated.figure.form == "year":
+                yield year - stated.figure.value, f"{year} − {stated.figure.text}", (stated,)
 
 
 def _fits(figure: Figure, value: float) -> bool:

@@ -17,6 +17,9 @@ from tools.words import terms, words
 _QUOTATION = regex.compile(r"""“([^“”]+)”|"([^"]+)"|«([^«»]+)»|(?<!\w)‘([^‘’]+)’(?!\w)""")
 _LABEL = regex.compile(r"[^:.,]{1,60}:(?= )")
 _BRACKETED = regex.compile(r"\([^()]*\)")
+_SIGNPOST = regex.compile(
+    r"(?i)^(?:step|option|point|part) \d+[:.]|\b\d (?:\w+ )?(?:reasons|takeaways|things|ways|caveats)\b"
+)
 _SHORTEST_QUOTATION = 3
 _FRAGMENT_WORDS = 4
 # Words that join or attribute, and that no source needs to contain.
@@ -27,12 +30,12 @@ _GLUE = frozenset(
     )
 ) | frozenset(terms(" ".join(hedge for hedge in HEDGES if " " not in hedge)))
 _INFERENCE = regex.compile(
-    r"""(?ix)\b(?:suggest|impl[yi]|indicat|seem|appears?\ to|points?\ to|likely|unlikely|probabl|perhaps|arguabl
-    |possibl|plausibl|(?-i:may|might|could|should|would)\b|overall|in\ (?:short|sum|conclusion|other\ words|my\ view)
-    |taken\ together|on\ balance|therefore|thus|hence|so\ the|bottom\ line|takeaway|lesson|worth|recommend|unclear
-    |remains\ to\ be|depends?\ on|makes?\ (?:it|them|sense)|(?:this|that|which)\ (?:means|makes|shows|matters)
-    |(?:better|best|safer)\ (?:choice|fit|option|bet)|highlights|underscores|reflects|i\ think
-    |शायद|संभव|संकेत|लगता|चाहिए|कुल\ मिलाकर|इसलिए|सकत[ाीे])"""
+    r"""(?ix)\b(?:suggest|impl[yi]|indicat|seem|appears?\ to|points?\ to|likely|unlikely|probabl|perhaps
+    |arguabl|possibl|plausibl|(?-i:may|might|could|should|would)\b|overall|taken\ together|on\ balance
+    |in\ (?:short|sum|conclusion|other\ words|my\ view)|therefore|thus|hence|so\ the|bottom\ line|takeaway
+    |lesson|worth|recommend|unclear|remains\ to\ be|depends?\ on|makes?\ (?:it|them|sense)|i\ think
+    |(?:this|that|which)\ (?:means|makes|shows|matters)|(?:better|best|safer)\ (?:choice|fit|option|bet)
+    |highlights|underscores|reflects|शायद|संभव|संकेत|लगता|चाहिए|कुल\ मिलाकर|इसलिए|सकत[ाीे])"""
 )
 _COMPARISON = regex.compile(
     r"(?i)\b(?:than|versus|vs|compared (?:with|to)|unlike|whereas|twice as|times as)\b"
@@ -58,13 +61,18 @@ class Assertion:
         self.dates = dates(text)
         undated = blanked(text, self.dates)
         found = figures(undated, decimal_comma=has_decimal_comma(self.language))
-        self.figures = [figure for figure in found if not _is_manner_of_speech(figure)]
+        self.figures = [figure for figure in found if not _is_manner_of_speech(figure, text)]
         self._prose = blanked(undated, self.figures)
         self._question = setting.question[:500]
         self._labels = frozenset(terms(" ".join(labels)))
         self.is_fragment = len(self.words) <= _FRAGMENT_WORDS
         # Ordered, so that ties fall the same way in every process.
-        self.terms = tuple(dict.fromkeys(term for term in terms(self._prose) if term not in _GLUE))
+        own = [term for term in terms(self._prose) if term not in _GLUE]
+        # Latin names in a Hindi sentence are the name rule's to find: a Hindi source spells them otherwise.
+        own = [term for term in own if is_latin(self.language) or not term.isascii()]
+        self.terms = tuple(
+            dict.fromkeys(own or (terms(self._question) if self.figures or self.dates else ()))
+        )
 
     @cached_property
     def search_terms(self) -> tuple[str, ...]:
@@ -122,5 +130,9 @@ def is_firm(figure: Figure) -> bool:
     )
 
 
-def _is_manner_of_speech(figure: Figure) -> bool:
-    return figure.text.lower() in ("one", "एक", "first", "zero")
+def _is_manner_of_speech(figure: Figure, text: str) -> bool:
+    if figure.text.lower() in ("one", "एक", "first", "zero"):
+        return True
+    return figure.value <= 10 and any(
+        found.start() <= figure.start < found.end() for found in _SIGNPOST.finditer(text)
+    )

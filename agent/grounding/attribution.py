@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.grounding.assertion import Assertion
+from agent.grounding.name_forms import mentions
 from agent.grounding.rounding import says
 from agent.grounding.rules import Assessment, Background, assess
 from agent.grounding.sources import Library, Sentence, Source, Stated
@@ -16,7 +17,8 @@ BACKED: frozenset[Verdict] = frozenset({"supported", "derived"})
 _CANDIDATES = 5
 _MOST_COMBINED = 4
 _MOST_CITED = 12
-_WORTH_ASSESSING = 0.5
+# The share of a claim's words that must stand together on a page for the rules to be run on it.
+_WORTH_ASSESSING = 0.4
 # Below this score, a page that has the claim's figures is not taken to be about the same thing.
 _SAME_THING = 0.3
 
@@ -50,7 +52,9 @@ class Attributor:
             return Attribution(chosen, is_corrected, int(chosen.verdict == "derived"))
         alone = [self._assess([source]) for source in cited] + self._alone()
         backers = [each.passages[0] for each in (chosen, *alone) if each.verdict == "supported"]
-        return Attribution(chosen, is_corrected, _count_independent(backers), _disagreements(chosen, alone))
+        return Attribution(
+            chosen, is_corrected, _count_independent(backers), _disagreements(self._assertion, chosen, alone)
+        )
 
     def _assess(self, sources: Sequence[Source]) -> Assessment:
         key = tuple(sources)
@@ -67,14 +71,15 @@ class Attributor:
         return list(dict.fromkeys(found + by_facts[:_CANDIDATES]))
 
     def _alone(self) -> list[Assessment]:
-        """What each candidate says by itself, sparing those that lack most of the claim's words."""
+        """What each candidate says by itself."""
+        return [self._assess([source]) for source in self._candidates if self._may_suffice(source)]
+
+    def _may_suffice(self, source: Source) -> bool:
         wanted = self._assertion.terms
-        return [
-            self._assess([source])
-            for source in self._candidates
-            if len(source.vocabulary.intersection(wanted)) >= _WORTH_ASSESSING * len(wanted)
-            or not self._assertion.shares_language_with(source)
-        ]
+        if not wanted or not self._assertion.shares_language_with(source):
+            return True
+        held = (len(each.terms_around.intersection(wanted)) for each in source.search(wanted, 3))
+        return max(held, default=0) >= _WORTH_ASSESSING * len(wanted)
 
     def _look_further(self, cited: Sequence[Source], first: Assessment | None) -> Assessment:
         alone = sorted(self._alone(), key=_preference, reverse=True)
@@ -159,7 +164,7 @@ def _same_origin(one: Source, other: Source) -> bool:
     return is_reprint(one.document.text, other.document.text)
 
 
-def _disagreements(chosen: Assessment, alone: Sequence[Assessment]) -> list[Stated]:
+def _disagreements(assertion: Assertion, chosen: Assessment, alone: Sequence[Assessment]) -> list[Stated]:
     """Sources that have all of the claim but one figure, and give another in its place for the same year."""
     years = {figure.value for each in chosen.passages for figure in each.figures if figure.form == "year"}
     found: dict[float, Stated] = {}
@@ -170,6 +175,7 @@ def _disagreements(chosen: Assessment, alone: Sequence[Assessment]) -> list[Stat
             each.value for each in problem.sentence.figures if each.form == "year" and each != problem.rival
         }
         is_same_page = any(problem.sentence.source.document.url == each.document.url for each in chosen.needs)
-        if other_years <= years and not is_same_page:
+        is_same_thing = all(mentions(problem.sentence.source, name) for name in assertion.names)
+        if is_same_thing and other_years <= years and not is_same_page:
             found.setdefault(problem.rival.value, Stated(problem.rival, problem.sentence))
     return list(found.values())

@@ -12,7 +12,8 @@ from agent.grounding.statements import is_citation
 Resolver = Callable[[str], str | None]
 
 _MARK = regex.compile(
-    r"(?i) ?\\?\[(?:UNVERIFIED|CONTRADICTED|SOURCES DIFFER)\b(?:[^\[\]\\\n]|\\[^\]\n]|\[(?:[^\[\]\\\n]|\\.)*+\]){0,2000}+\\?\]"
+    r"(?i) ?\\?\[(?:UNVERIFIED|CONTRADICTED|SOURCES DIFFER)\b"
+    r"(?:[^\[\]\\\n]|\\[^\]\n]|\[(?:[^\[\]\\\n]|\\.)*+\]){0,2000}+\\?\]"
 )
 _CONTROLS = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ud800-\udfff]")
 # Stands where something was removed, until the punctuation around it has been tidied.
@@ -23,7 +24,7 @@ _TIDYING = [
     for pattern, replacement in (
         (r"\x00(?:[ ,;]{0,3}\x00)++", GAP),
         (rf"\({_LEAD} ?\x00 ?\)|\[{_LEAD}\x00\]|\*\*\x00\*\*|(?i:sources?): ?\x00(?:\.(?=\s|$))?", GAP),
-        (r"(?<=\()\x00[,;] ?|[,;] ?\x00(?=\))", ""),
+        (r"(?<=\()\x00[,;] ?|[,;] ?\x00(?=\)|\.?$|\.?\n)", ""),
         (r"(?m)^ {0,8}(?:[-*+]|\d{1,3}[.)])? ?\x00[ .]*+(?:\n|\Z)", ""),
         (r"(?m)(?<=^|\()\x00 ?| ?\x00(?=[\s.,;:!?)।]|$)|\x00", ""),
     )
@@ -32,7 +33,7 @@ _MOST_ROUNDS = 5
 
 
 def clean(markdown: str, resolve: Resolver, *, draft: bool) -> str:
-    text = _CONTROLS.sub("", markdown.replace("\r\n", "\n").replace("\r", "\n"))
+    text: str = _CONTROLS.sub("", markdown.replace("\r\n", "\n").replace("\r", "\n"))
     defined = definitions(text)
     # Taking one thing out can join its neighbours into another link or image.
     for _ in range(_MOST_ROUNDS):

@@ -7,7 +7,6 @@ from itertools import pairwise
 from agent.grounding.inquiry import Inquiry
 from agent.grounding.sources import Sentence
 from agent.grounding.weights import COVERAGE
-from agent.grounding.wording_rule import is_negated
 from tools.words import stem
 
 SUPPORTED_FROM = 0.5
@@ -42,7 +41,6 @@ def features(inquiry: Inquiry, chosen: Sequence[Sentence]) -> tuple[float, ...]:
     assertion, best = inquiry.assertion, chosen[0]
     together = frozenset().union(best.source.title.terms, *(each.own_terms for each in chosen))
     anywhere = {term for each in inquiry.sources for term in each.vocabulary.intersection(assertion.terms)}
-    around = frozenset().union(*(each.terms_around for each in chosen))
     written = {pair for each in chosen for pair in pairwise(map(stem, each.words))}
     pairs = list(pairwise(map(stem, assertion.words)))
     return (
@@ -56,13 +54,6 @@ def features(inquiry: Inquiry, chosen: Sequence[Sentence]) -> tuple[float, ...]:
         math.log1p(len(assertion.terms)),
         min(len(inquiry.anchors), 2),
         min(len(inquiry.doubts), 2),
-        min(sum(around.isdisjoint(map(stem, name.parts)) for name in assertion.names), 2),
-        any(
-            figure.noun and figure.noun not in stated.sentence.terms_around
-            for figure, stated in inquiry.backed.items()
-        ),
-        is_negated(assertion.text) != is_negated(best.text),
-        len(best.terms.intersection(assertion.terms)) / max(len(best.terms), 1),
     )
 
 

@@ -1,6 +1,7 @@
 """Each date must be one that a source gives, or its own date, or today's."""
 
 from datetime import timedelta
+from itertools import islice
 
 from agent.grounding.dates import DateMention
 from agent.grounding.figure_rule import SPEAKS_OF_NOW, implied_years
@@ -10,6 +11,7 @@ from agent.grounding.sources import Sentence, Source
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SAME_SUBJECT = 0.6
+_MOST_COMPARED = 60
 
 _Dated = tuple[DateMention, Sentence]
 
@@ -25,19 +27,22 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
     def fit(dated: _Dated) -> tuple[int, float]:
         return slot.likeness(dated[1].text, dated[0]), inquiry.share(dated[1].own_terms)
 
-    sentences = [each for source in inquiry.sources for each in source.dated.get(claimed.month, ())]
-    found = [
-        (stated, each) for each in sentences for stated in each.dates if _gives(claimed, stated, each.source)
+    sentences = [
+        *inquiry.closest,
+        *(each for source in inquiry.sources for each in source.dated.get(claimed.month, ())),
     ]
-    own = max(found, key=fit, default=None)
-    others = [
+    found = (
+        (stated, each) for each in sentences for stated in each.dates if _gives(claimed, stated, each.source)
+    )
+    own = max(islice(found, _MOST_COMPARED), key=fit, default=None)
+    others = (
         (stated, each)
         for each in inquiry.on_subject(_SAME_SUBJECT)
         for stated in each.dates
         if (own is None or own[1].source is each.source)
         and not any(_agree(claimed, twin) for twin in each.dates if twin.start == stated.start)
-    ]
-    rival = max(others, key=fit, default=None)
+    )
+    rival = max(islice(others, _MOST_COMPARED), key=fit, default=None)
     is_known = own is not None or _is_known(inquiry, claimed)
     if rival:
         is_claimed_too = any(_agree(other, rival[0]) for other in inquiry.assertion.dates)

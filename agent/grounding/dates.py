@@ -29,6 +29,7 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _DAY = r"(\d{1,2})(?:st|nd|rd|th|er)?"
 _SPAN = r" ?(?:[-–]|to|and) ?"
 _DAYS_BEFORE = regex.compile(rf"(?r)(?<![\w.,:$])(?:{_DAY}{_SPAN})?{_DAY}(?:\.?\s|-| of | de )$")
+_NO_DAY: tuple[int | None] = (None,)
 _NOT_A_DAY = r"(?![\w%]|[.,:]\d| (?:percent|million|billion))"
 _DAYS_AFTER = regex.compile(rf"\.?\s(?:the )?{_DAY}(?:[-–]{_DAY})?{_NOT_A_DAY}")
 _YEAR_AFTER = regex.compile(r"(?:\.?\s?,?\s|,|-| of | de )(\d{4})(?!\d|[.,]\d)")
@@ -78,12 +79,16 @@ def may_hold_date(folded_words: Sequence[str]) -> bool:
 
 def _numeric(text: str) -> list[DateMention]:
     found = [
-        DateMention(match[0], *match.span(), int(match[1]), int(match[2]), int(match[3]))
+        DateMention(match[0], match.start(), match.end(), int(match[1]), int(match[2]), int(match[3]))
         for match in _YEAR_FIRST.finditer(text)
     ]
     for match in _YEAR_LAST.finditer(text):
         month, day = sorted((int(match[1]), int(match[3])))
-        found.append(DateMention(match[0], *match.span(), int(match[4]), month, day, is_ambiguous=day <= 12))
+        found.append(
+            DateMention(
+                match[0], match.start(), match.end(), int(match[4]), month, day, is_ambiguous=day <= 12
+            )
+        )
     return [mention for mention in found if 1 <= mention.month <= 12 and 1 <= (mention.day or 0) <= 31]
 
 
@@ -107,7 +112,7 @@ def _around_month(text: str, word: "regex.Match[str]", month: int) -> list[DateM
         return []
     return [
         DateMention(text[start:end], start, end, int(year[1]) if year else None, month, day)
-        for day in [*days] or [None]
+        for day in days or _NO_DAY
     ]
 
 

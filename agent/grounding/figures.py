@@ -242,6 +242,8 @@ def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
         return low, high
     if high.form not in ("digits", "words") or low.form not in ("digits", "words"):
         return low, high
+    if low.unit.measures and high.unit.measures and low.unit != high.unit:
+        return low, high
     if low.scale == 1 and low.value < high.value / high.scale:
         low = replace(low, value=float(f"{low.value * high.scale:.15g}"), scale=high.scale)
     if not low.unit.measures:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from itertools import groupby
 
 import regex
 
@@ -52,7 +53,7 @@ def has_decimal_comma(language: str) -> bool:
 def consonants(word: str) -> str:
     """What a name keeps between Latin script and Devanagari: "Modi" and "मोदी" both give "md"."""
     kept = regex.sub(r"[^bdgjklmnprst]", "", fold(word).translate(_CONSONANTS))
-    return regex.sub(r"(.)\1+", r"\1", kept.replace("j", "g"))
+    return "".join(letter for letter, _ in groupby(kept.replace("j", "g")))
 
 
 def _script(word: str) -> str:

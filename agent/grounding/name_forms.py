@@ -61,7 +61,7 @@ def _has_other_name(source: Source, name: str) -> bool:
 
 
 def _spacings(part: str) -> list[str]:
-    pieces = regex.findall(r"\d|\D+", part)
+    pieces: list[str] = regex.findall(r"\d|\D+", part)
     if len(pieces) > 8:
         return [part, " ".join(regex.findall(r"\d+|\D+", part))]
     spellings = pieces[:1]

@@ -87,11 +87,10 @@ def _rival(inquiry: Inquiry, name: Name) -> tuple[Name, Sentence] | None:
         twins = [each for each in inquiry.assertion.names if is_same(each, other)]
         if any(_are_listed_together(inquiry.assertion.text, name, twin) for twin in twins):
             continue
-        if (
-            twins
-            and any(is_same(name, each) for each in sentence.names)
-            and not _is_swapped(inquiry, name, twins[0], sentence)
-        ):
+        beside = [each for each in sentence.names if is_same(name, each)]
+        if any(_are_listed_together(sentence.text, other, each) for each in beside):
+            continue
+        if twins and beside and not _is_swapped(inquiry, name, twins[0], sentence):
             continue
         if missing and not twins and _is_namesake(name, other):
             return other, sentence

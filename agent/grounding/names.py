@@ -7,10 +7,10 @@ import regex
 from agent.grounding.common_words import ORDINARY, TITLES
 from tools.words import STOP_WORDS, fold, stem, words
 
-_PART = r"(?:(?:\p{Lu}\.){2,}|\p{Ll}{0,2}\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}\d]*(?:[-.]?\d[A-Za-z\d]*){0,4})"
-_RUN = regex.compile(
-    rf"(?<![\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}\d°]){_PART}(?:(?:[ -]|(?<=\b\p{{Lu}})(?:\. |['’])){_PART}){{0,7}}"
-)
+_LETTER = r"\p{Latin}\p{Cyrillic}\p{Greek}"
+_PART = rf"(?:(?:\p{{Lu}}\.){{2,}}|\p{{Ll}}{{0,2}}\p{{Lu}}[{_LETTER}\p{{M}}\d]*(?:[-.]?\d[A-Za-z\d]*){{0,4}})"
+_JOINT = r"(?:[ -]|(?<=\b\p{Lu})(?:\. |['’]))"
+_RUN = regex.compile(rf"(?<![{_LETTER}\d°]){_PART}(?:{_JOINT}{_PART}){{0,7}}")
 _PARTS = regex.compile(_PART)
 _OPENS_CLAUSE = regex.compile(r"""(?r)(?:^|[:;|.!?—–•"“‘]|\s['-])[\s("“‘']*$""")
 _ORDINARY_ENDING = regex.compile(

@@ -78,11 +78,12 @@ SCALES = _table(
         "thousand हज़ार tausend mil mille тыс тысяч 千": 1e3,
         "万 萬": 1e4,
         "lakh lakhs lac lacs लाख": 1e5,
-        "million millions mn mln मिलियन millón millones millionen mio milhão milhões milioni miljoen млн": 1e6,
+        "million millions mn mln मिलियन": 1e6,
+        "millón millones millionen mio milhão milhões milioni miljoen млн": 1e6,
         "crore crores cr करोड़": 1e7,
         "亿 億": 1e8,
-        "billion billions bn bln अरब बिलियन milliard milliards milliarde milliarden mrd miliardi miljard": 1e9,
-        "bilhão bilhões млрд": 1e9,
+        "billion billions bn bln अरब बिलियन milliard milliards milliarde milliarden": 1e9,
+        "mrd miliardi miljard bilhão bilhões млрд": 1e9,
         "खरब": 1e11,
         "trillion trillions tn trn ट्रिलियन billionen billones": 1e12,
     }
@@ -150,9 +151,10 @@ UNITS = CURRENCIES | {
 }
 
 _HEDGES: dict[Hedge, str] = {
-    "about": """about around near approximately approx roughly some circa estimated ~ ≈ लगभग क़रीब तक़रीबन etwa rund
-        environ unos cerca_de alrededor_de""",
-    "over": "over above more_than at_least exceeding exceeds exceeded upwards_of greater_than > más_de plus_de",
+    "about": """about around near approximately approx roughly some circa estimated ~ ≈ लगभग क़रीब तक़रीबन
+        etwa rund environ unos cerca_de alrededor_de""",
+    "over": """over above more_than at_least exceeding exceeds exceeded upwards_of greater_than >
+        más_de plus_de""",
     "under": "under below less_than fewer_than up_to at_most <",
     "nearly": "nearly almost close_to just_under casi près_de knapp",
 }

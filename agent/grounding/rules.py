@@ -11,6 +11,7 @@ from agent.grounding.date_rule import check_dates
 from agent.grounding.figure_rule import check_figures
 from agent.grounding.figures import Figure
 from agent.grounding.inquiry import Inquiry, Problem
+from agent.grounding.name_forms import mentions
 from agent.grounding.name_rule import check_names
 from agent.grounding.rounding import same_kind
 from agent.grounding.sources import Sentence, Source, Stated
@@ -64,7 +65,7 @@ def assess(assertion: Assertion, sources: Sequence[Source], background: Backgrou
         elif score < coverage.SUPPORTED_FROM or not backed:
             workings.append(Working(comparison.working, (comparison.left, comparison.right)))
     if inquiry.problems:
-        return _failed(inquiry.problems, chosen, score)
+        return _failed(_about_its_subject(inquiry), chosen, score)
     if workings:
         inputs = [stated for working in workings for stated in working.inputs]
         shown = list(
@@ -122,6 +123,17 @@ def _derive(inquiry: Inquiry, background: Background) -> list[Working]:
 def _is_wrong_multiple(figure: Figure, inquiry: Inquiry) -> bool:
     sides = [other for other in inquiry.backed if other.form != "year"]
     return figure.unit.measures == "times" and len(sides) == 2 and same_kind(*sides)
+
+
+def _about_its_subject(inquiry: Inquiry) -> list[Problem]:
+    """A page that never names the claim's subject lacks its figure, but cannot dispute it."""
+    subject = inquiry.assertion.names[:1]
+    return [
+        Problem("unsupported", f"{each.figure.text} is not given for {subject[0].text}", figure=each.figure)
+        if subject and each.figure and each.sentence and not mentions(each.sentence.source, subject[0])
+        else each
+        for each in inquiry.problems
+    ]
 
 
 def _failed(problems: list[Problem], chosen: list[Sentence], score: float) -> Assessment:

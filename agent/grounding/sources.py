@@ -119,13 +119,12 @@ class Source:
         self.vocabulary = frozenset((*self.postings, *terms(self._label)))
 
     def _split(self) -> Iterator[Sentence]:
-        index, heading, header = 0, None, None
-        for start, text in _pieces(unwrap(self.document.text)):
+        heading, header = None, None
+        for index, (start, text) in enumerate(_pieces(unwrap(self.document.text))):
             is_row = text.startswith("|")
             sentence = Sentence(self, index, start, text, heading, header if is_row else None)
             heading = sentence if text.startswith("#") else heading
             header = (header or sentence) if is_row else None
-            index += 1
             yield sentence
 
     def search(self, wanted: Collection[str], limit: int) -> list[Sentence]:

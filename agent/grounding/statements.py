@@ -15,7 +15,8 @@ from tools.words import words
 _MARKERS = regex.compile(r"(?m)^(?:[ \t]*+(?:>|[-*+•](?=\s)|\d{1,3}[.)](?=\s)|\[[ xX]\](?= )))++")
 _EMPHASIS = regex.compile(r"(?<!\\)(?:\*++(?=\S)|(?<=\S)\*++|~~|`++|(?<!\w)_++|_++(?!\w))|<br ?/?>")
 _EMPTY_BRACKETS = regex.compile(
-    r"(?i)[(\[](?:sources?:?|see|via|स्रोत:?|and|[\x01\s,;])*+[)\]]|\bsources?: ?(?=\x01)|(?<=\x01)[,;](?= ?\x01)"
+    r"(?i)[(\[](?:sources?:?|see|via|स्रोत:?|and|[\x01\s,;])*+[)\]]"
+    r"|\bsources?: ?(?=\x01)|(?<=\x01)[,;](?= ?\x01)"
 )
 _SOURCE_LABEL = regex.compile(
     r"(?i)sources?|links?|here|ref\w*|\^?\d+|\[\d+\]|\S+\.\w{2,}(?:[:/]\S*)?|\S+://\S+|"
@@ -23,16 +24,23 @@ _SOURCE_LABEL = regex.compile(
 _ONLY_A_LABEL = regex.compile(r"(?i)\W*(?:(?:sources?|see(?: also)?|references?|read more|स्रोत)\W*)?")
 _CLOSING = regex.compile(r"(?r)[.!?।॥。]++[*_]*+$")
 _CELL = regex.compile(r"(?:\\.|[^|\\])++")
-_PIECE = regex.compile(r"\S++(?:\s++\S++){0,149}")
+# A sentence of any length is checked in pieces, since the rules compare its parts in pairs.
+_PIECE = regex.compile(r"(?=\S)(?:\s*+(?:\w{1,100}|\S)){1,250}")
 _BOLD_LINE = regex.compile(r"\s*(\*\*|__)[^*_\d.।]{1,80}\1:?\s*")
 _NOT_FOUND = regex.compile(
     r"""(?ix)^(?:(?:however|unfortunately|but|note)[,:]\ )?(?:
-    (?:i|we)\ (?:could\ ?n[o'’]t|can\ ?n?[o'’]t|did\ ?n[o'’]t|(?:was|were|am)\ (?:unable|not\ able)\ to|found\ no)
-    |(?:(?:the|my|these|available|retrieved|search)\ )+(?:sources?|search(?:es)?|results|pages|passages)\ (?:\w+\ ){0,2}?
+    (?:i|we)\ (?:could\ ?n[o'’]t|can\ ?n?[o'’]t|did\ ?n[o'’]t
+        |(?:was|were|am)\ (?:unable|not\ able)\ to|found\ no)
+    |(?:(?:the|my|these|available|retrieved|search)\ )+(?:sources?|search(?:es)?|results|pages|passages)
+        \ (?:\w+\ ){0,2}?
         (?:do(?:es)?\ ?n[o'’]t|did\ ?n[o'’]t|(?:returned|found|gives?|contains?)\ no)
-    |none\ of\ the\ (?:\w+\ )?(?:sources|results|pages)|no\ (?:\w+\ )?sources?\ (?:gives?|says?|mentions?|states?)
+    |none\ of\ the\ (?:\w+\ )?(?:sources|results|pages)
+    |no\ (?:\w+\ )?sources?\ (?:gives?|says?|mentions?|states?)
     |no\ [^.,;]{1,80}\ (?:was|were|could\ be)\ found\ in\ the\ (?:sources|search))
     |(?:जानकारी|स्रोत)\ नहीं\ मिल"""
+)
+_PREAMBLE = regex.compile(
+    r"(?i)(?:here (?:is|are)|here['’]s|below (?:is|are)) (?:what|an? (?:\w+ )?(?:summary|overview))\b.*"
 )
 _TURNS_TO_A_CLAIM = regex.compile(r"(?i)(?:\bbut|\balthough|\bthough|;)\s.*\d")
 _DATELINE = regex.compile(
@@ -183,7 +191,7 @@ def _row(masked: str, block: Block, links: list[Link], headers: list[str]) -> li
 
 def _plain(masked: str) -> str:
     text = regex.sub(
-        r"\s++\x01[\x01\s]*+(?=[.,;:!?।]|$)",
+        r"\s++\x01[\x01\s]*+(?=[.,;:!?।॥。！，]|$)",
         "",
         _EMPHASIS.sub(lambda found: " " * found[0].startswith("<"), masked),
     )
@@ -194,6 +202,6 @@ def _plain(masked: str) -> str:
 def _is_claim(text: str) -> bool:
     if not words(text) or text.endswith(("?", "？")) or _DATELINE.fullmatch(text):
         return False
-    if text.endswith(":") and not regex.search(r"\d", text):
+    if (text.endswith(":") or _PREAMBLE.fullmatch(text)) and not regex.search(r"\d\d|\d[%.]|[$€£₹]", text):
         return False
     return not _NOT_FOUND.search(text) or _TURNS_TO_A_CLAIM.search(text) is not None

@@ -11,15 +11,15 @@ _NEGATION = regex.compile(
     r"(?i)\b(?:not(?! only| just| until)|no(?!\.| [0-9])|never|cannot|neither|nor|none|नहीं)\b|n['’]t\b"
 )
 _IMPLIED_NEGATION = regex.compile(
-    r"(?i)\b(?:without|fail|refus|den[yi]|lack|unable|yet to|avoid|prevent|stop|reject|declin|rather than|instead"
-    r"|only|unless|few|little|hardly|rarely|non|myth|false|if\b|whether)"
+    r"(?i)\b(?:without|fail|refus|den[yi]|lack|unable|yet to|avoid|prevent|stop|reject|declin"
+    r"|rather than|instead|only|unless|few|little|hardly|rarely|non|myth|false|if\b|whether)"
 )
 _OPPOSITES = [
     (frozenset(terms(one)), frozenset(terms(other)))
     for one, other in (
         (
             "rose rise risen increase grew grow grown growth climbed gained jumped surged raised बढ़ा बढ़ी",
-            "fell fall fallen decrease shrank shrunk decline dropped reduced reduction slumped plunged cut घटा",
+            "fell fall fallen decrease shrank shrunk decline dropped reduced slumped plunged cut घटा",
         ),
         ("higher larger bigger greater", "lower smaller fewer"),
         ("highest largest biggest", "lowest smallest"),
@@ -57,10 +57,6 @@ def check_sense(inquiry: Inquiry) -> None:
     reasons = [_negated(inquiry, each) or _reversed(inquiry, each) for each in equals]
     if reasons and all(reasons):
         inquiry.problems.append(Problem("contradicted", reasons[0], equals[0]))
-
-
-def is_negated(text: str) -> bool:
-    return _NEGATION.search(text) is not None
 
 
 def _negated(inquiry: Inquiry, sentence: Sentence) -> str:
