@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 import prompts
 from agent import calls
+from agent.effects import compute
 from agent.llm.endpoint import Endpoint
 from agent.llm.messages import Message, ModelFailure, prompt_tokens
+from agent.opening import instructions, task
 from agent.run import Run
 from agent.toolbox.naming import tidy_calls
 from agent.toolbox.table import CALCULATE, TOOLS, Tool
 from agent.toolbox.turns import Toolbox
+from agent.untrusted import source_digests
 
 _IDLE_TURNS = 2
+_FRESH_CHARS = 16_000
 # Tokens in and out that are held back for the new evidence and the answer, and for a finishing pass.
 _TO_ANSWER = (1500, 1200)
 _TO_FINISH = (3000, 1500)
@@ -91,7 +95,28 @@ class Loop:
         draft = await self._turn([CALCULATE], limit)
         if draft is None and self._toolbox.made_progress:
             draft = await self._turn([CALCULATE], limit)
+        if (
+            draft is None
+            and self.run.evidence.documents
+            and (limit == "repeating" or self.messages[-1].role == "user")
+        ):
+            return await self._answer_afresh(limit)
         return draft or Draft(limit)
+
+    async def _answer_afresh(self, limit: str) -> Draft:
+        """A weak model copies the tool calls in its history for ever, but can answer without them."""
+        run = self.run
+        await run.tell("writing", "Writing the answer from the passages found")
+        room = calls.evidence_room(self.endpoint)
+        sources = await compute(source_digests, run.evidence.documents, run.subject, min(room, _FRESH_CHARS))
+        messages = [
+            instructions(run, "from_sources", run.mode.prompt),
+            Message(role="user", text=f"{sources}\n\n{task(run)}"),
+        ]
+        reply = await calls.write(run, self.endpoint, messages)
+        if isinstance(reply, ModelFailure) or reply.message.calls:
+            return Draft(limit)
+        return Draft(limit, reply.message.text, reply.cut_off)
 
     def _limit_reached(self) -> str | None:
         """Why there can be no further turn of research with an answer after it."""

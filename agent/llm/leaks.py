@@ -19,7 +19,7 @@ _HEAD = re.compile(
     r'<invoke\s+name="([\w.-]+)"\s*>|<function=([\w.-]+)>?|\[TOOL_CALLS\]\s*([\w.-]+)|<tool_call>\s*([\w.-]+)'
 )
 _ARGUMENT = re.compile(
-    r'(?:<parameter\s+name="(\w+)"[^>]{0,40}>|<parameter=(\w+)>|<arg_key>\s*(\w+)\s*</arg_key>\s*<arg_value>)'
+    r'(?:<parameter\s+name="(\w+)"([^>]{0,40})>|<parameter=(\w+)>|<arg_key>\s*(\w+)\s*</arg_key>\s*<arg_value>)'
     r"(.*?)(?=</?(?:param|arg_|invoke|function|tool_call)|\Z)",
     re.DOTALL,
 )
@@ -52,14 +52,16 @@ def _tagged_calls(markup: str) -> Iterator[ToolCall]:
     heads = list(_HEAD.finditer(markup))
     for head, end in zip(heads, [*(later.start() for later in heads[1:]), len(markup)], strict=False):
         body = markup[head.end() : end]
-        tagged = {a or b or c: _unquoted(value) for a, b, c, value in _ARGUMENT.findall(body)}
+        tagged = {
+            a or b or c: _decoded(value.strip(), is_json="false" in attributes)
+            for a, attributes, b, c, value in _ARGUMENT.findall(body)
+        }
         yield ToolCall(name="".join(head.groups("")), arguments=tagged or parse_arguments(body))
 
 
-def _unquoted(value: str) -> Any:
-    value = value.strip()
+def _decoded(value: str, *, is_json: bool) -> Any:
     try:
-        return json.loads(value) if value.startswith("[") else value
+        return json.loads(value) if is_json or value.startswith("[") else value
     except (ValueError, RecursionError):
         return value
 

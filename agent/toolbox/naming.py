@@ -8,6 +8,8 @@ from agent.toolbox.table import NEWS_SEARCH, TOOLS, Tool
 
 _MAX_ARGUMENT_CHARS = 2048
 _MAX_CALLS_A_TURN = 64
+# What small models, and Ollama's templates, put where they have no value.
+_PLACEHOLDERS = ("", "nil", "null", "none")
 
 
 def tidy_calls(calls: tuple[ToolCall, ...], turn: int) -> tuple[ToolCall, ...]:
@@ -53,4 +55,5 @@ def _arguments(tool: Tool, given: dict[str, Any]) -> list[dict[str, str]]:
 
 def _texts(value: Any) -> list[str]:
     values = value if isinstance(value, list) else [value]
-    return [one_line(item)[:_MAX_ARGUMENT_CHARS] for item in values if isinstance(item, str) and item.strip()]
+    texts = [one_line(item)[:_MAX_ARGUMENT_CHARS].strip("<>") for item in values if isinstance(item, str)]
+    return [text for text in texts if text.lower() not in _PLACEHOLDERS]
