@@ -10,16 +10,26 @@ from tools.types import Document
 from tools.words import fold
 
 # A product or model number, such as Zephyr-Q9: unlike a plain name it has no other spelling or translation.
-_DESIGNATION = regex.compile(r"\b(?=[\w-]*\d)\p{Lu}[\p{L}\d]*(?:-[\p{L}\d]+)+\b")
+_DESIGNATION = regex.compile(r"\b(?=[\w-]{1,40}\d)(\p{Lu}\p{L}+)(?:-[\p{L}\d]+)+\b")
+# These make a phrase, as in "Top-10" or "Mid-2024", which a source may well word differently.
+_PLAIN_WORD = regex.compile(
+    "(?i)top|mid|pre|post|early|late|under|over|tier|phase|stage|type|class|grade|level|covid|fy"
+    "|jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec"
+)
 _SEPARATORS = regex.compile(r"[\s\p{Pd}]+")
 _LISTED_QUERIES = 8
 
 
-def names_something_unseen(question: str, documents: list[Document]) -> bool:
-    """Whether the question's only designations are in none of the documents."""
-    wanted = [_squeezed(found) for found in _DESIGNATION.findall(question)]
-    texts = (_squeezed(f"{document.title} {document.text}") for document in documents)
-    return bool(wanted) and not any(name in text for text in texts for name in wanted)
+def unseen_designations(question: str, documents: list[Document]) -> list[str]:
+    """The question's designations, if no document has any of them."""
+    wanted = [found[0] for found in _DESIGNATION.finditer(question) if not _PLAIN_WORD.fullmatch(found[1])]
+    seen = wanted and any(mentions(f"{held.url} {held.title} {held.text}", wanted) for held in documents)
+    return [] if seen else wanted
+
+
+def mentions(text: str, designations: list[str]) -> bool:
+    squeezed = _squeezed(text)
+    return any(_squeezed(name) in squeezed for name in designations)
 
 
 def nothing_found(run: Run) -> Answer:

@@ -1,7 +1,7 @@
 """An answer that code assembles when no model does: the best passages, quoted and linked."""
 
 from agent.effects import compute
-from agent.finish.absence import names_something_unseen, nothing_found
+from agent.finish.absence import nothing_found, unseen_designations
 from agent.finish.answer import Answer
 from agent.finish.links import source_link
 from agent.plaintext import escape_markdown, one_line
@@ -60,7 +60,7 @@ def _query(run: Run) -> str:
 
 
 def _choose(documents: list[Document], query: str) -> list[Passage]:
-    if names_something_unseen(query, documents):
+    if unseen_designations(query, documents):
         return []
     chosen: list[Passage] = []
     for passage in best_passages(documents, query, 8 * _EXTRACTS):

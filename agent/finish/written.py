@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from agent.effects import compute
 from agent.finish import checking, topic
-from agent.finish.absence import names_something_unseen, nothing_found
+from agent.finish.absence import mentions, nothing_found, unseen_designations
 from agent.finish.answer import Answer
 from agent.finish.extracts import extracts, gather
 from agent.finish.passes import finishing_pass
@@ -30,8 +30,10 @@ async def finish(run: Run, draft: Draft) -> Answer:
         return await _unresearched(run, tagged)
     if tagged.not_found or not run.evidence.documents:
         return nothing_found(run)
+    if await _invents_its_subject(run, tagged.text):
+        return nothing_found(run)
     answer = await _WRITERS.get(run.request.mode, _report)(run, tagged)
-    if await _says_nothing_of_the_subject(run, answer):
+    if not answer.claims and not answer.sources and "could not find" in answer.report.lower():
         return nothing_found(run)
     if draft.cut_off:
         answer.mark_partial("cut_off", "Cut off", _CUT_OFF)
@@ -66,13 +68,14 @@ async def _unresearched(run: Run, tagged: Tagged) -> Answer:
     return answer
 
 
-async def _says_nothing_of_the_subject(run: Run, answer: Answer) -> bool:
-    """A model that should have said NOT_FOUND, and did not."""
-    if not answer.claims:
-        return not answer.sources and "could not find" in answer.report.lower()
-    if run.original or checking.backed(answer.claims):
+async def _invents_its_subject(run: Run, text: str) -> bool:
+    """A model that should have said NOT_FOUND: no source names the thing, and nothing said of it holds."""
+    unseen = [] if run.original else await compute(unseen_designations, run.subject, run.evidence.documents)
+    if not unseen:
         return False
-    return await compute(names_something_unseen, run.subject, run.evidence.documents)
+    claims = (await checking.by_rules(run, text)).claims
+    about_it = [claim for claim in claims if mentions(claim.text, unseen)]
+    return not checking.backed(claims) or (bool(about_it) and checking.flagged(about_it) == about_it)
 
 
 async def _report(run: Run, tagged: Tagged) -> Answer:
