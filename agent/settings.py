@@ -25,7 +25,7 @@ from pydantic import (
 from agent.providers import NO_PROVIDER, PROVIDERS
 from tools.config import SEARCH_BACKENDS, WebConfig
 
-_NLI_PACKAGES = ("huggingface_hub", "numpy", "tokenizers")
+_NLI_PACKAGES = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
 
 
 class ConfigError(Exception):
@@ -169,6 +169,15 @@ class Settings(BaseModel):
         if urlsplit(url.get_secret_value()).scheme.partition("+")[0] not in ("postgres", "postgresql"):
             raise ValueError("must start with postgresql://; leave it unset for SQLite")
         return url
+
+    @field_validator("domains_file")
+    @classmethod
+    def _readable_domains(cls, path: Path) -> Path:
+        # Imported here, since the list of public suffixes is slow to load and rarely needed so early.
+        from tools.quality import Domains
+
+        Domains(path)
+        return path
 
     @field_validator("logins")
     @classmethod

@@ -34,7 +34,7 @@ _SETS = {"qa": "questions.jsonl", "simpleqa": "live_simpleqa.jsonl.gz", "frames"
 
 
 def holds_answer(question: _Question, result: Result) -> bool:
-    """A gold answer's words stand in sequence in a claim that is not flagged. Yes or no must open the report."""
+    """A gold answer's words stand in sequence in an unflagged claim. Yes or no must open the report."""
     golds = [" ".join(words(answer)) for answer in question["answers"]]
     if set(golds) & {"yes", "no"}:
         return words(result.report)[:1] == golds[:1]

@@ -1,8 +1,10 @@
 import os
 import shutil
+import sys
 
 import pytest
 
+from agent.frontends.server.guards import is_loopback
 from agent.job import Job
 from agent.request import Request
 from agent.research import research
@@ -11,6 +13,14 @@ from agent.settings import load_settings
 from tests.servers.model import FakeModel
 from tests.servers.postgres import Postgres, find_programs
 from tests.servers.web import FakeWeb
+
+
+def _stay_on_loopback(event, arguments):
+    if event == "socket.connect" and isinstance(arguments[1], tuple):
+        assert is_loopback(arguments[1][0]), f"a test tried to reach {arguments[1]}"
+
+
+sys.addaudithook(_stay_on_loopback)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig
-from dbos._error import DBOSException
+from dbos._error import DBOSAwaitedWorkflowCancelledError, DBOSException
 from dbos._serialization import DBOSPortableJSONSerializer
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -27,6 +27,7 @@ _log = logging.getLogger("groundwire.runs")
 
 async def start_engine(settings: Settings) -> bool:
     """False if the database cannot hold workflows, in which case runs go ahead without being durable."""
+    _route_logs()
     try:
         DBOS(config=await asyncio.to_thread(_config, settings))
         # On the server's own loop, since that is where DBOS then runs the workflows it recovers.
@@ -48,6 +49,15 @@ async def stop_engine() -> None:
     # DBOS made its own threads the loop's default, and is about to end them.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
     await asyncio.to_thread(DBOS.destroy)
+
+
+def _route_logs() -> None:
+    """Through our handlers, which hide keys, and without the traceback that DBOS logs for each Stop."""
+    logger = logging.getLogger("dbos")
+    logger.handlers, logger.propagate = [logging.NullHandler()], True
+    logger.addFilter(
+        lambda record: not (record.exc_info and record.exc_info[0] is DBOSAwaitedWorkflowCancelledError)
+    )
 
 
 def _config(settings: Settings) -> DBOSConfig:

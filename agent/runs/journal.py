@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from dbos import DBOS
-from dbos._error import DBOSWorkflowCancelledError
+from dbos._error import DBOSWorkflowCancelledError, DBOSWorkflowConflictIDError
 from pydantic import TypeAdapter
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -40,6 +40,12 @@ class ServerJournal:
                 recorded = await DBOS.run_step_async({"name": name, "preemptible": True}, as_json)
             except DBOSWorkflowCancelledError:
                 raise Stopped from None
+            except DBOSWorkflowConflictIDError:
+                # Cancelling also takes the workflow from its worker, which DBOS reports as a lost race.
+                so_far = await self._store.get(self._running.id, None)
+                if self._live.stopped or so_far is None or so_far.status == "cancelled":
+                    raise Stopped from None
+                raise
             except SQLAlchemyError:
                 _log.warning("run=%s goes on unrecorded, since its steps cannot be stored", self._running.id)
                 self._durable = False

@@ -47,6 +47,17 @@ def slow(seconds, step):
     return later
 
 
+def held(release, step):
+    """A step that waits until the test sets the `threading.Event`."""
+
+    async def when_released(_):
+        while not release.is_set():
+            await asyncio.sleep(0.02)
+        return step
+
+    return when_released
+
+
 class FakeModel(LoopbackServer):
     """Each request takes the next step of `script`, or else `always`.
 

@@ -53,6 +53,8 @@ class FakeWeb(LoopbackServer):
         # Seconds that each search or page takes.
         self.search_delay = 0
         self.page_delay = 0
+        # A coroutine function that sees each request first.
+        self.intercept = None
 
     @property
     def env(self):
@@ -63,6 +65,8 @@ class FakeWeb(LoopbackServer):
         }
 
     async def handle(self, request):
+        if self.intercept:
+            await self.intercept(request)
         if request.path == "/search":
             return await self._search(request.query["q"])
         self.fetched.append(request.path)

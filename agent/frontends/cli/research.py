@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -149,5 +151,11 @@ async def _research(services: "Services", given: str, options: dict[str, Any], d
 async def _run(services: "Services", job: Job) -> "Record":
     from agent.effects import DirectJournal
     from agent.research import research
+    from agent.store.database import StorageError
+    from agent.store.pruning import prune
 
-    return await research(job, services, DirectJournal(console.show_progress))
+    record = await research(job, services, DirectJournal(console.show_progress))
+    if record.is_saved:
+        with suppress(StorageError):
+            await services.database.write(partial(prune, keep_days=services.settings.keep_days))
+    return record
