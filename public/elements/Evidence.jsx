@@ -13,6 +13,9 @@ const ICONS = {
   contradicted: X,
 };
 
+// Chainlit builds this element anew whenever the chat changes, so its state is kept outside it.
+const opened = (window.groundwireOpened ??= new Map());
+
 // Fetched, not followed: a failure becomes a sentence, and a frame's partitioned cookie is sure to be sent.
 async function download(event) {
   event.preventDefault();
@@ -55,7 +58,12 @@ function Passage({ passage, source }) {
           ) : (
             <b>{source.title}</b>
           )}
-          {source.details.map((detail) => ` · ${detail}`).join("")}
+          {source.details.map((detail) => (
+            <span key={detail}>
+              {" · "}
+              <span className="gw-detail">{detail}</span>
+            </span>
+          ))}
         </p>
       )}
     </>
@@ -89,7 +97,11 @@ export default function Evidence() {
   return (
     <div className="gw-below">
       {count > 0 && (
-        <details className="gw-evidence" open={props.open}>
+        <details
+          className="gw-evidence"
+          open={opened.get(props.id) ?? props.open}
+          onToggle={(event) => opened.set(props.id, event.target.open)}
+        >
           <summary>
             Evidence for {count} {count === 1 ? "claim" : "claims"}
             {props.flagged > 0 && <span className="gw-flag">{props.flagged} flagged</span>}

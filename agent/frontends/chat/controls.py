@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import chainlit as cl
-from chainlit.input_widget import InputWidget, NumberInput, Select, Switch, TextInput
+from chainlit.input_widget import InputWidget, Select, Switch, TextInput
 
+from agent.briefing.latest import latest_briefing
+from agent.frontends.chat.identity import login_name
 from agent.frontends.server.state import Server
 from agent.llm.endpoint import configured_providers
 from agent.modes import MODES
@@ -98,7 +100,9 @@ async def starters(server: Server, user: cl.User | None) -> list[cl.StarterCateg
 
 
 async def briefing_for(server: Server, user: cl.User | None) -> str | None:
-    return None
+    return await latest_briefing(
+        server.runs.services, login_name(user) if user else None, public=server.public
+    )
 
 
 def settings_panel(settings: Settings, values: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -114,7 +118,8 @@ def settings_panel(settings: Settings, values: Mapping[str, Any]) -> list[dict[s
         widget(TextInput, "include_domains", placeholder="who.int, gov.in"),
         widget(TextInput, "exclude_domains", placeholder="example.com"),
         widget(TextInput, "language", placeholder="The question's own; Hindi for a written article"),
-        widget(NumberInput, "max_cost_usd", placeholder="For each answer, within the server's limit"),
-        widget(NumberInput, "max_tool_calls", placeholder="For each answer, within the server's limit"),
+        # Chainlit's number box shows an empty value as 0, which would read as no budget at all.
+        widget(TextInput, "max_cost_usd", placeholder="For each answer, within the server's limit"),
+        widget(TextInput, "max_tool_calls", placeholder="For each answer, within the server's limit"),
         widget(Switch, "fresh", description="Do not reuse a recent answer to the same question."),
     ]

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping, Sequence
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 from chainlit.server import sio
@@ -30,6 +32,7 @@ from agent.store.database import StorageError
 
 MAX_TURNS = 100
 _REMEMBERED_TURNS = 6
+_MAX_WAITING = 3
 _NO_BRIEFING = "There is no briefing to show yet. Ask a question instead."
 _NO_STORAGE = "The server's database cannot be used just now. Reload the page in a minute."
 _CRASHED = "Something went wrong inside Groundwire. Reload the page; the server's log has the details."
@@ -46,8 +49,8 @@ class Conversation:
         self._awaited: list[str] = []
         # Attachments that came without a question, and wait for one.
         self._held: list[FileDict] = []
-        # Two tasks, since a closed tab ends the showing but must not end the submitting.
-        self._submitting: asyncio.Task[None] | None = None
+        # Redraws and submissions take turns, and a closed tab does not cancel them, as it does the showing.
+        self._working: list[asyncio.Task[None]] = []
         self._showing: asyncio.Task[None] | None = None
 
     @property
@@ -57,21 +60,18 @@ class Conversation:
 
     def open(self) -> None:
         """The tab has connected, perhaps not for the first time: draw all that it may have missed."""
-        self._show(redraw=True)
+        self._start(self._redraw)
 
     def leave(self) -> None:
         if self._showing:
             self._showing.cancel()
 
     async def receive(self, message: Mapping[str, Any], file_ids: Sequence[str]) -> None:
-        if self._submitting and not self._submitting.done():
+        if not self._start(partial(self._submit, message, file_ids)):
             await self._say("One question at a time. Wait for the last one, or press Stop.")
-        else:
-            self._submitting = asyncio.create_task(self._submit(message, file_ids))
-            self._show(redraw=False)
 
     async def stop(self) -> None:
-        await self._submitted()
+        await _finished(self._working)
         async with self._explained():
             for run_id in list(self._awaited):
                 await self._runs.cancel(run_id, self._caller.owner)
@@ -142,20 +142,29 @@ class Conversation:
                 results.append(await self._runs.get(turn.run_id, self._caller.owner))
         return [result for result in results if result and result.status in USEFUL]
 
-    def _show(self, *, redraw: bool) -> None:
-        async def show() -> None:
-            await self._emit("task_start", {})
-            await self._submitted()
-            async with self._explained():
-                if redraw:
-                    await self._redraw()
-                while self._awaited:
-                    await self._follow(self._awaited[0])
-                    del self._awaited[0]
-            await self._emit("task_end", {})
+    def _start(self, work: Callable[[], Awaitable[None]]) -> bool:
+        earlier = [task for task in self._working if not task.done()]
+        if len(earlier) >= _MAX_WAITING:
+            return False
 
+        async def in_turn() -> None:
+            await _finished(earlier)
+            async with self._explained():
+                await work()
+
+        self._working = [*earlier, asyncio.create_task(in_turn())]
         self.leave()
-        self._showing = asyncio.create_task(show())
+        self._showing = asyncio.create_task(self._show())
+        return True
+
+    async def _show(self) -> None:
+        await self._emit("task_start", {})
+        await _finished(self._working)
+        while self._awaited:
+            async with self._explained():
+                await self._follow(self._awaited[0])
+            del self._awaited[0]
+        await self._emit("task_end", {})
 
     async def _redraw(self) -> None:
         session, owner = self._session, self._caller.owner
@@ -169,11 +178,14 @@ class Conversation:
             await self._emit("chat_settings", settings_panel(self._server.settings, session.chat_settings))
             session.chat_started = True
         if self._turns:
+            with suppress(StorageError):
+                await self._runs.count_request(self._caller)
             thread, self._awaited = await transcript(self._runs, owner, self._turns)
             await self._emit("first_interaction", {"interaction": "resume", "thread_id": session.thread_id})
             await self._emit("resume_thread", {"id": session.thread_id, **thread})
         elif session.thread_id_to_resume:
-            await self._emit("resume_thread_error", "it was deleted, or is not stored here. Start a new one.")
+            session.thread_id, session.thread_id_to_resume = str(uuid.uuid4()), None
+            await self._emit("resume_thread_error", "it was deleted, or is someone else's. Start a new one.")
 
     async def _follow(self, run_id: str) -> None:
         notes: list[Progress] = []
@@ -191,11 +203,6 @@ class Conversation:
         await self._emit("new_message", ending)
         if evidence:
             await self._emit("element", evidence)
-
-    async def _submitted(self) -> None:
-        if self._submitting:
-            # Unlike awaiting the task, this does not cancel it when the waiter is cancelled.
-            await asyncio.wait([self._submitting])
 
     @asynccontextmanager
     async def _explained(self) -> AsyncIterator[None]:
@@ -215,6 +222,12 @@ class Conversation:
     async def _emit(self, event: str, payload: Any) -> None:
         # Looked up each time, since a tab that reconnects has a new socket.
         await sio.emit(event, payload, to=self._session.socket_id)
+
+
+async def _finished(tasks: Sequence[asyncio.Task[None]]) -> None:
+    if tasks:
+        # Unlike gathering them, this does not cancel them when the waiter is cancelled.
+        await asyncio.wait(tasks)
 
 
 def _names(files: Sequence[FileDict]) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ Payload = dict[str, Any]
 
 _DETAIL_CHARS = 200
 # Code, an escaped character and a link's target are passed over; the group is a colon inside a word.
-_DIRECTIVE = re.compile(r"(`+).*?\1|\\.|\]\((?:\\.|[^\s)])*\)|(:)(?=[^\s/])", re.DOTALL)
+_DIRECTIVE = re.compile(r"(`+).*?\1|\\.|\]\((?:\\.|[^\s)])*\)|(:)(?=[^\s/*])", re.DOTALL)
 
 
 def question(mode: ModeName, typed: str, files: Sequence[str], message_id: str) -> Payload:

@@ -23,6 +23,7 @@ def evidence_view(result: Result, text: str) -> dict[str, Any]:
         for name in (_formats() if result.status in USEFUL else ())
     ]
     return {
+        "id": result.id,
         "footer": footer(result),
         "text": text,
         "flagged": sum(claim.verdict in FLAGGED for claim in result.claims),

@@ -12,10 +12,11 @@ from chainlit.server import sio
 from chainlit.session import WebsocketSession
 from chainlit.user_session import user_sessions
 
-from agent.frontends.chat.controls import PANEL_LABELS
+from agent.frontends.chat.controls import PANEL_LABELS, mode_picker
 from agent.frontends.chat.conversation import Conversation
 from agent.frontends.server.sockets import is_uuid
 from agent.frontends.server.state import Server
+from agent.modes import MODES
 
 _LEFT_TO_CHAINLIT = ("connect", "disconnect", "clear_session")
 
@@ -51,6 +52,12 @@ def install_handlers(server: Server) -> None:
         if isinstance(values, dict):
             WebsocketSession.require(sid).chat_settings = {name: values.get(name) for name in PANEL_LABELS}
 
+    async def starters_opened(sid: str, sent: Any = None) -> None:
+        """From `public/groundwire.js`: the buttons that open a mode's starters also pick that mode."""
+        for mode in MODES.values():
+            if sent == {"starters": mode.label}:
+                await sio.emit("set_modes", mode_picker(mode.name), to=sid)
+
     async def left() -> None:
         assert isinstance(context.session, WebsocketSession)
         conversation(context.session.socket_id).leave()
@@ -62,6 +69,7 @@ def install_handlers(server: Server) -> None:
         connection_successful=connected,
         client_message=message,
         stop=stop,
+        window_message=starters_opened,
         chat_settings_change=settings_changed,
     )
     config.code.on_chat_end = left

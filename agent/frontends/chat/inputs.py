@@ -24,11 +24,13 @@ _ASKS_FOR_A_CHECK = re.compile(r"\D*\b(check|verify|attached|draft)\b\D*", re.IG
 
 
 def panel_options(panel: Mapping[str, Any]) -> Options:
-    given = {name: panel[name] for name in PANEL_LABELS if panel.get(name) not in (None, "")}
+    given = {name: value for name, value in panel.items() if value is not None and str(value).strip()}
     if given.get("recency") == ANY_TIME:
         del given["recency"]
     for name in {"include_domains", "exclude_domains"} & given.keys():
         given[name] = re.findall(r"[^\s,;]+", printable(str(given[name])))
+    if "max_cost_usd" in given:
+        given["max_cost_usd"] = str(given["max_cost_usd"]).strip("$ ")
     try:
         return Options.model_validate(given)
     except ValidationError as error:

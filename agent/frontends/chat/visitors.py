@@ -25,7 +25,8 @@ _COOKIE_VALUE = re.compile(r"[0-9a-f]{48}")
 # The longest that browsers allow. Each visit renews it.
 _COOKIE_SECONDS = 400 * 86_400
 _SITE_ATTRIBUTES = re.compile(r";\s*(samesite=\w+|secure)(?=;|$)", re.IGNORECASE)
-_SAME_FOR_ALL = ("/api/", "/assets/", "/public/", "/avatars/")
+# The same for everyone, with the seconds that a browser may keep them. Assets are named by their content.
+_STATIC = {"assets": 365 * 86_400, "public": 300, "avatars": 300, "logo": 300, "favicon": 300}
 
 
 class Visitors:
@@ -35,14 +36,18 @@ class Visitors:
         self._app, self._server = app, server
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"].startswith(_SAME_FOR_ALL):
+        if scope["type"] == "lifespan" or scope["path"].startswith("/api/"):
             return await self._app(scope, receive, send)
+        if seconds := _STATIC.get(scope["path"][1:].partition("/")[0]):
+            _replace_token(scope, None)
+            return await self._app(scope, receive, partial(_send_static, send, seconds))
         settings, cookies = self._server.settings, HTTPConnection(scope).cookies
         to_set = None
         if asks_for_login(settings):
             if scope["path"] == "/login" and scope.get("method") == "POST" and not await self._may_try(scope):
                 wait = {"Retry-After": str(60 - int(time.time() % 60))}
-                return await JSONResponse({"detail": "tooManyAttempts"}, 429, wait)(scope, receive, send)
+                reply = JSONResponse({"detail": "Too many attempts. Wait a minute."}, 429, wait)
+                return await reply(scope, receive, send)
             user = signed_in(Headers(scope=scope))
             if not (user and is_still_welcome(user, settings)):
                 _replace_token(scope, None)
@@ -78,6 +83,12 @@ def _replace_token(scope: Scope, token: str | None) -> None:
     headers["cookie"] = "; ".join([*kept, f"{_auth_cookie_name}={token}"] if token else kept)
     # Chainlit would take a token from here too.
     del headers["authorization"]
+
+
+async def _send_static(send: Send, seconds: int, message: Message) -> None:
+    if message.get("status") == 200:
+        MutableHeaders(scope=message)["Cache-Control"] = f"max-age={seconds}"
+    await send(message)
 
 
 async def _send(send: Send, to_set: str | None, attributes: str, message: Message) -> None:

@@ -17,8 +17,14 @@ def guard_sockets() -> None:
             return False
         if auth.get("threadId") and not is_uuid(auth["threadId"]):
             return False
-        ids = {"sessionId": auth["sessionId"], "threadId": auth.get("threadId") or None}
-        return await connect(sid, environ, {**ids, "clientType": "webapp"})
+        checked = {"sessionId": auth["sessionId"], "clientType": "webapp"}
+        try:
+            return await connect(sid, environ, {**checked, "threadId": auth.get("threadId")})
+        except ConnectionRefusedError:
+            if not auth.get("threadId"):
+                raise
+            # A refused page stays dead, so someone else's thread is treated as one that does not exist.
+            return await connect(sid, environ, {**checked, "threadId": str(uuid.uuid4())})
 
     sio.on("connect", connect_if_well_formed)
 
