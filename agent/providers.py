@@ -38,6 +38,9 @@ class Provider:
     context_tokens: int = 128_000
     max_output_tokens: int = 8192
     max_tokens_field: str = "max_tokens"
+    # None leaves it out, for hosts with models that refuse any value. The usual default, 1, makes small
+    # models ramble and invent.
+    temperature: float | None = None
     # Request fields that switch thinking.
     thinking_off: Mapping[str, Any] = field(default_factory=dict)
     thinking_on: Mapping[str, Any] = field(default_factory=dict)
@@ -68,6 +71,7 @@ _ROWS = (
         max_output_tokens=32_000,
         thinking_off={"thinking": {"type": "disabled"}},
         thinking_on={"thinking": {"type": "enabled"}},
+        temperature=0.3,
         message_echo={"reasoning_content": " "},
     ),
     Provider(
@@ -144,6 +148,7 @@ _ROWS = (
         # Ollama's own default. Beyond its real context it drops the oldest messages without a word.
         context_tokens=4096,
         thinking_off={"reasoning_effort": "none"},
+        temperature=0.2,
         runs_locally=True,
     ),
     Provider("custom", context_tokens=32_000, max_output_tokens=4096),

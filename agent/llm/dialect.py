@@ -35,6 +35,8 @@ def request_body(
         provider.max_tokens_field: max_tokens,
         **(provider.thinking_on if thinking else provider.thinking_off),
     }
+    if provider.temperature is not None:
+        body["temperature"] = provider.temperature
     if tools:
         body["tools"] = [_wire_tool(tool) for tool in tools]
     return body
