@@ -6,7 +6,7 @@ import re
 import httpx
 import pytest
 
-from tests.compat.site import KEYS, RUNS_A_KEY, Site
+from tests.compat.site import KEYS, RUNS_A_KEY, SPARE_KEYS, Site
 from tests.servers.app import App
 from tests.servers.model import FakeModel, researcher
 from tests.servers.web import PAGES, FakeWeb
@@ -21,12 +21,12 @@ def shared_site(tmp_path_factory):
             "GROUNDWIRE_JUDGE": "none",
             "GROUNDWIRE_CACHE_HOURS": "0",
             "GROUNDWIRE_ALLOWED_HOSTS": "groundwire.example",
-            "GROUNDWIRE_API_KEY": ",".join(KEYS),
+            "GROUNDWIRE_API_KEY": ",".join(KEYS + SPARE_KEYS),
             "GROUNDWIRE_KEY_RUNS": str(RUNS_A_KEY),
             "GROUNDWIRE_DAILY_CAP_USD": "1000",
         }
         with App(tmp_path_factory.mktemp("compat"), env) as app:
-            yield Site(app, web, model, env, itertools.cycle(KEYS))
+            yield Site(app, web, model, env, iter(KEYS), itertools.cycle(SPARE_KEYS))
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def site(shared_site):
     model.always = researcher(web.url)
     for seen in (web.queries, web.fetched, model.requests, model.faults, model.script):
         seen.clear()
-    site.key, logged = next(site.keys), len(site.app.log)
+    site.key, logged = next(site.unused_keys), len(site.app.log)
     headers = {"X-API-Key": site.key}
     with httpx.Client(base_url=site.app.url, headers=headers, timeout=60, trust_env=False) as site.http:
         yield site

@@ -7,7 +7,9 @@ from tests.servers.app import App, wait_until
 from tests.servers.model import FakeModel
 from tests.servers.web import FakeWeb
 
-KEYS = [f"compat-key-{number:04}" for number in range(300)]
+KEYS = [f"compat-key-{number:04}" for number in range(150)]
+# Taken in turn by the tests that make more runs than one key may.
+SPARE_KEYS = [f"spare-key-{number:04}" for number in range(150)]
 RUNS_A_KEY = 3
 QUESTION = "What length is the Karsund Bridge?"
 
@@ -18,7 +20,8 @@ class Site:
     web: FakeWeb
     model: FakeModel
     env: dict
-    keys: Iterator[str]
+    unused_keys: Iterator[str]
+    spare_keys: Iterator[str]
     key: str = ""
     http: httpx.Client | None = None
 

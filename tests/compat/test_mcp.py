@@ -92,7 +92,7 @@ async def test_every_tool_over_http_within_the_keys_own_runs_and_quota(site):
         refused = await session.call_tool("research", {"question": QUESTION})
     assert refused.isError and "today's 3 research runs" in refused.content[0].text
     assert [run["mode"] for run in site.runs()] == ["check", "quick", "ask"]
-    assert site.runs(next(site.keys)) == []
+    assert site.runs(next(site.unused_keys)) == []
 
 
 async def test_every_tool_over_stdio_without_the_servers_libraries(site, tmp_path):

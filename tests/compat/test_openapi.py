@@ -46,6 +46,11 @@ def pinned(value, page, name=None):
     return {"url": page, "urls": page, "provider": "deepseek"}.get(name, re.sub("[/&]", "-", value))
 
 
+def see_out(site, run_id, key):
+    """So that a submitted run does not go on into the next test."""
+    assert "event: result" in site.http.get(f"/api/runs/{run_id}/events", headers={"X-API-Key": key}).text
+
+
 def test_the_document_lists_our_routes_only_with_keys_examples_and_types(document):
     schemathesis.openapi.from_dict(document).validate()
     assert all(path.startswith("/api/") for path in document["paths"])
@@ -73,8 +78,11 @@ def test_every_example_is_accepted(site, document):
     for _, path, operation in operations(document):
         if "requestBody" in operation:
             body = pinned(example_of(document, operation), f"{site.web.url}/bridge")
-            reply = site.http.post(path, json=body, headers=HEADERS | {"X-API-Key": next(site.keys)})
+            key = next(site.spare_keys)
+            reply = site.http.post(path, json=body, headers=HEADERS | {"X-API-Key": key})
             assert reply.status_code in (200, 202), (path, reply.text)
+            if path == "/api/runs":
+                see_out(site, reply.json()["id"], key)
 
 
 def places(value):
@@ -98,7 +106,7 @@ def places(value):
 def test_awkward_json_is_never_a_server_error(site, path, body):
     texts = [json.dumps(place).replace('"@"', value) for place in places(body) for value in AWKWARD]
     for text in [*texts, "[" * 100_000, b"\xff\xfe{"]:
-        reply = site.http.post(path, content=text, headers=HEADERS | {"X-API-Key": next(site.keys)})
+        reply = site.http.post(path, content=text, headers=HEADERS | {"X-API-Key": next(site.spare_keys)})
         assert reply.status_code < 500, text[:200]
 
 
@@ -123,13 +131,15 @@ def test_generated_requests_get_only_the_documented_replies(site, document):
             case.body = pinned(case.body, f"{site.web.url}/bridge")
             # With a line feed in it, a path matches no route, and gets the server's own 404.
             assume("%0A" not in case.formatted_path.upper())
-            key = next(site.keys)
+            key = next(site.spare_keys)
             if on_a_real_run and "{run_id}" in case.path:
                 case.path_parameters["run_id"], key = run_id, site.key
             reply = case.call(site.app.url, headers={"X-API-Key": key, "Accept": HEADERS["Accept"]})
             checks = [status_code_conformance, response_schema_conformance]
             # A run that finds nothing in the time or money it was given is a 502 by design.
             case.validate_response(reply, checks=checks + [not_a_server_error] * (reply.status_code != 502))
+            if (case.path, reply.status_code) == ("/api/runs", 202):
+                see_out(site, reply.json()["id"], key)
             tried.add((case.method, case.path))
 
         fuzz()
