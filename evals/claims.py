@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from agent.grounding.attribution import BACKED
 from agent.grounding.judges import Judge
-from agent.grounding.model_judge import ModelJudge
+from agent.grounding.model_judge import Complete, ModelJudge
 from agent.grounding.nli_judge import NliJudge
 from agent.grounding.rows import ClaimRow, verify_rows
 from agent.result import FLAGGED
@@ -88,6 +88,15 @@ async def _measure(rows: Sequence[Labelled], judge: Judge | None) -> None:
         )
 
 
+def _loud(complete: Complete) -> Complete:
+    async def loud(system: str, user: str) -> str | None:
+        if (reply := await complete(system, user)) is None:
+            print("A call to the model failed, so its rows keep the rules' verdicts.")
+        return reply
+
+    return loud
+
+
 async def _main(arguments: argparse.Namespace) -> None:
     from evals.claims_fit import cross_validate
 
@@ -98,7 +107,7 @@ async def _main(arguments: argparse.Namespace) -> None:
         if arguments.judge == "model":
             from agent.llm.standalone import completer
 
-            judge = ModelJudge(await stack.enter_async_context(completer()))
+            judge = ModelJudge(_loud(await stack.enter_async_context(completer())))
         elif arguments.judge == "nli":
             known: dict[str, Mapping[str, float]] = {}
             if scores := arguments.scores:

@@ -39,6 +39,7 @@ class Attributor:
         self._assertion = assertion
         self._background = background
         self._tried: dict[tuple[Source, ...], Assessment] = {}
+        self._named = [term for name in assertion.names for term in terms(name.text)]
         self._candidates = self._find_candidates(library)
 
     def attribute(self, cited: Sequence[Source]) -> Attribution:
@@ -64,6 +65,7 @@ class Attributor:
 
     def _find_candidates(self, library: Library) -> list[Source]:
         found = library.search(self._assertion.search_terms, _CANDIDATES)
+        found += library.search(self._named, _MOST_COMBINED // 2)
         # Words do not find a page in another language, or for a bare figure; the figures may.
         others = library.not_in(self._assertion.language) if found else library.sources
         counts = {source: sum(not isinstance(each, str) for each in self._offer(source)) for source in others}
@@ -106,13 +108,12 @@ class Attributor:
         """The cited sources, and the few others that add most of what they lack."""
         earlier = [stated.sentence.source for stated in self._background.earlier]
         offers = {source: self._offer(source) for source in (*cited, *self._candidates, *earlier)}
-        named = {term for name in self._assertion.names for term in terms(name.text)}
         chosen = list(cited)
         held = set().union(*(offers.pop(source) for source in cited))
 
         def gain(source: Source) -> int:
             return sum(
-                3 if each in named or not isinstance(each, str) else 1 for each in offers[source] - held
+                3 if each in self._named or not isinstance(each, str) else 1 for each in offers[source] - held
             )
 
         while offers and len(chosen) < len(cited) + _MOST_COMBINED:
@@ -126,7 +127,7 @@ class Attributor:
     def _offer(self, source: Source) -> set[object]:
         """The claim's terms that it has, and the figures and dates that it has beside any of them."""
         assertion = self._assertion
-        shared = source.vocabulary.intersection(assertion.terms)
+        shared = source.vocabulary.intersection((*assertion.terms, *self._named))
         is_foreign = not assertion.shares_language_with(source)
         figures = {
             figure

@@ -8,7 +8,7 @@ from agent.grounding.figures import Figure
 from agent.grounding.inquiry import Inquiry
 from agent.grounding.names import Name
 from agent.grounding.rounding import same_kind
-from agent.grounding.sources import Stated
+from agent.grounding.sources import Sentence, Stated
 from tools.words import terms
 
 _MORE = "more|higher|larger|bigger|greater|taller|longer|heavier|faster|deeper|wider|older|later"
@@ -96,6 +96,12 @@ def _sides_in_sources(inquiry: Inquiry, found: "regex.Match[str]") -> tuple[Stat
     return (left, right) if left and right else None
 
 
+def _is_about(sentence: Sentence, name: set[str]) -> bool:
+    if sentence.words[:1] in (["it"], ["its"], ["he"], ["she"]) and sentence.index > 0:
+        sentence = sentence.source.sentences[sentence.index - 1]
+    return bool(name & (sentence.terms | sentence.source.title.terms))
+
+
 def _only_figure(
     inquiry: Inquiry, name: Name, other: Name, counted: set[str], measures: str | None
 ) -> Stated | None:
@@ -104,8 +110,9 @@ def _only_figure(
     held = [
         Stated(figure, sentence)
         for source in inquiry.readable
-        for sentence in source.search(sorted(ours | counted), 6)
-        if ours & (sentence.terms | source.title.terms) and not theirs & sentence.terms
+        for found in source.search(sorted(ours | counted), 6)
+        for sentence in found.neighbours(1)
+        if _is_about(sentence, ours) and not theirs & sentence.terms
         for figure in sentence.figures
         if figure.form != "year"
         and (

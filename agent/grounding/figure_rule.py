@@ -35,7 +35,7 @@ def check_figures(inquiry: Inquiry) -> None:
         slot = slot_of(inquiry.assertion.text, figure)
         found = _occurrences(inquiry, figure)
         near = [stated for stated in found if _is_near(inquiry, figure, stated)]
-        own = max(near, key=lambda stated: _fit(inquiry, slot, stated), default=None)
+        own = max(near, key=lambda stated: _fit(inquiry, figure, slot, stated), default=None)
         if rival := _rival(inquiry, figure, slot, own):
             reason = f"the source says {rival.figure.text}, not {figure.text}"
             in_place = displaces(slot.likeness(rival.sentence.text, rival.figure), 0)
@@ -111,17 +111,22 @@ def _belongs_elsewhere(inquiry: Inquiry, figure: Figure, source: Source) -> bool
     return any(mentions(other, owners[0]) for other in inquiry.sources)
 
 
-def _fit(inquiry: Inquiry, slot: Slot, stated: Stated) -> float:
+def _fit(inquiry: Inquiry, figure: Figure, slot: Slot, stated: Stated) -> float:
     sentence = stated.sentence
     wording = inquiry.share(sentence.own_terms) + 0.3 * inquiry.share(sentence.terms_around)
     is_asked = sentence in inquiry.closest[:1]
     return wording + 0.1 * (
-        slot.likeness(sentence.text, stated.figure) + is_asked + _column_fit(inquiry, stated)
+        slot.likeness(sentence.text, stated.figure) + is_asked + _column_fit(inquiry, figure, stated)
     )
 
 
-def _column_fit(inquiry: Inquiry, stated: Stated) -> int:
-    return len(set(terms(stated.sentence.column_of(stated.figure))) & set(inquiry.assertion.search_terms))
+def _column_fit(inquiry: Inquiry, figure: Figure, stated: Stated) -> int:
+    """How many words of its column's header the claim uses: in the figure's own cell, if it is a row."""
+    if not (column := stated.sentence.column_of(stated.figure)):
+        return 0
+    assertion = inquiry.assertion
+    cell = assertion.text[: figure.start].rpartition(";")[2]
+    return len(set(terms(column)).intersection(terms(cell) if assertion.is_row else assertion.search_terms))
 
 
 def _rival(inquiry: Inquiry, figure: Figure, slot: Slot, own: Stated | None) -> Stated | None:
@@ -133,7 +138,9 @@ def _rival(inquiry: Inquiry, figure: Figure, slot: Slot, own: Stated | None) -> 
         for other in sentence.figures
         if not _gives(Stated(other, sentence), figure) and other.text.lower() not in ("one", "एक")
     ]
-    rivals = sorted(rivals[:_MOST_COMPARED], key=lambda rival: _fit(inquiry, slot, rival), reverse=True)
+    rivals = sorted(
+        rivals[:_MOST_COMPARED], key=lambda rival: _fit(inquiry, figure, slot, rival), reverse=True
+    )
     return next((rival for rival in rivals if _takes_place(inquiry, figure, slot, rival, own)), None)
 
 
@@ -151,10 +158,11 @@ def _takes_place(inquiry: Inquiry, figure: Figure, slot: Slot, rival: Stated, ow
         return False
     if own and _is_misattributed(inquiry, figure, rival, own):
         return True
-    if any(_gives(rival, other) for other in inquiry.assertion.figures):
+    is_cell_for_cell = inquiry.assertion.is_row and rival.sentence.table_header is not None
+    if not is_cell_for_cell and any(_gives(rival, other) for other in inquiry.assertion.figures):
         return False
     if rival.sentence.table_header:
-        fit, own_fit = _column_fit(inquiry, rival), _column_fit(inquiry, own) if own else 0
+        fit, own_fit = _column_fit(inquiry, figure, rival), _column_fit(inquiry, figure, own) if own else 0
         return share >= _SAME_SUBJECT and fit >= max(own_fit, 1) and (share, fit) > (own_share, own_fit)
     if not (figure.unit.measures or figure.form == "year" or figure.noun == rival.figure.noun):
         return False

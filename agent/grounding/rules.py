@@ -146,7 +146,7 @@ def _failed(problems: list[Problem], chosen: list[Sentence], score: float) -> As
 
 def _needed(inquiry: Inquiry, chosen: list[Sentence]) -> list[Source]:
     needs = list(dict.fromkeys(sentence.source for sentence in (chosen[0], *inquiry.anchors)))
-    for sentence in chosen[1:]:
+    for sentence in chosen[1:] if chosen[0].source in inquiry.readable else ():
         added = [term for term in inquiry.assertion.terms if term in sentence.terms]
         if any(all(term not in source.vocabulary for source in needs) for term in added):
             needs.append(sentence.source)

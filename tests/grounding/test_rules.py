@@ -163,3 +163,17 @@ def test_one_word_answer_is_checked(check, page, answer, verdict):
     assert [claim.verdict for claim in check(answer, source, question="When did Apollo 11 land?").claims] == [
         verdict
     ]
+
+
+def test_cells_swapped_within_a_row_are_contradicted(check, page):
+    table = "| Firm | Revenue | Staff |\n|---|---|---|\n| Acme | 40 | 12 |\n| Globex | 95 | 400 |"
+    assert [claim.verdict for claim in check(table, page("a", TABLE)).claims] == ["contradicted", "supported"]
+
+
+def test_comparison_reads_each_side_from_its_own_page(check, page):
+    pages = (
+        page("a", "Acme built a mast. It is 300 metres tall."),
+        page("b", "Globex has a mast 1,200 feet tall."),
+    )
+    claims = check("Acme is taller than Globex.\n\nGlobex is taller than Acme.", *pages).claims
+    assert [claim.verdict for claim in claims] == ["contradicted", "derived"]
