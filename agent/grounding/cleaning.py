@@ -15,6 +15,8 @@ _MARK = regex.compile(
     r"(?i) ?\\?\[(?:UNVERIFIED|CONTRADICTED|SOURCES DIFFER)\b"
     r"(?:[^\[\]\\\n]|\\[^\]\n]|\[(?:[^\[\]\\\n]|\\.)*+\]){0,2000}+\\?\]"
 )
+# Markdown takes any "[x]: y" for a link's definition, even inside a list or a quotation.
+_ODD_DEFINITION = regex.compile(r"(?m)^[ \t>*+\d.)-]{0,80}+\[(?:[^\[\]\\]|\\.){1,999}+\]\K:")
 _CONTROLS = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ud800-\udfff]")
 # Stands where something was removed, until the punctuation around it has been tidied.
 GAP = "\x00"
@@ -64,7 +66,7 @@ def _parts(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _clean_prose(text: str, defined: Mapping[str, str], resolve: Resolver, draft: bool) -> str:
-    text = _MARK.sub("", text if draft else without_definitions(text))
+    text = _MARK.sub("", text if draft else _ODD_DEFINITION.sub(r"\\:", without_definitions(text)))
     pieces, position = [], 0
     for link in find_links(text, defined):
         written = text[link.start : link.end]

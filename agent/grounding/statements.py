@@ -1,7 +1,7 @@
 """Splits Markdown into the statements to check, each with the links that cover it."""
 
 import html
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -95,6 +95,11 @@ def statements(markdown: str) -> list[Statement]:
                 if block.kind == "row"
                 else _sentences(masked, block, links)
             )
+            for statement in new:
+                statement.link_at, statement.end = (
+                    _outside(statement.link_at, links),
+                    _outside(statement.end, links),
+                )
             latest = latest if block.group == group else []
             latest += new
             found += new
@@ -169,6 +174,12 @@ def _sentences(masked: str, block: Block, links: list[Link]) -> list[Statement]:
         statement.covering = list(dict.fromkeys(following + found[-1].links))
         following = statement.links or following
     return found
+
+
+def _outside(position: int, links: list[Link]) -> int:
+    """A sentence can end in a link's words, but nothing may be put inside the link."""
+    before = bisect_left(links, position, key=lambda link: link.start)
+    return max(position, links[before - 1].end) if before else position
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

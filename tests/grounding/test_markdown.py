@@ -146,3 +146,14 @@ def test_no_markup_renders_an_image_or_an_unretrieved_link(check, page, markdown
     rendered = MarkdownIt("commonmark", {"html": False}).enable("table").render(shown)
     assert "<img" not in rendered
     assert all(target.startswith((A, "https://b.example/")) for target in rendered.split('<a href="')[1:])
+
+
+def test_added_link_never_lands_inside_linked_words(check, page):
+    pages = page("a", "Globex is a firm."), page("b", "Acme was bought by Globex.")
+    shown = check(f"- Acme was bought by [Globex]({A})", *pages).markdown
+    assert shown.startswith("- Acme was bought by ") and shown.endswith(" ([b.example](https://b.example/))")
+
+
+def test_definition_inside_a_list_makes_no_link(check):
+    shown = check("Pumps are [useful].\n\n1. > [useful]: //fake.example").markdown
+    assert "<a " not in MarkdownIt().render(shown)
