@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -61,8 +62,8 @@ class Runs:
         ticket = ticket_for(job, caller, settings, endpoint, public=self.public)
         queued = bare_result(job, endpoint, "queued")
         try:
-            admission = await self.services.database.write(
-                lambda connection: limits.admit(connection, queued, ticket)
+            admission, granted = await self.services.database.write(
+                lambda db: (limits.admit(db, queued, ticket), limits.granted_usd(db, run_id))
             )
         except StorageError:
             if self.public:
@@ -74,6 +75,10 @@ class Runs:
             self._worker.start_unqueued(job).unstored = bare_result(job, endpoint, "running")
             return run_id
         if admission == "admitted":
+            if granted < ticket.worst_case_usd:
+                job = job.model_copy(
+                    update={"request": job.request.model_copy(update={"max_cost_usd": granted})}
+                )
             # Once admitted it must be queued, even if the caller hangs up at this moment.
             await asyncio.shield(self._worker.enqueue(job))
         elif admission != "repeated":
@@ -102,9 +107,12 @@ class Runs:
         if not self.public or endpoint is None:
             return await verifier.verify(rows)
         ticket = ticket_for(job, caller, settings, endpoint, public=True)
-        admission = await database.write(partial(limits.reserve, work_id=job.id, ticket=ticket))
+        admission, granted = await database.write(
+            lambda db: (limits.reserve(db, job.id, ticket), limits.granted_usd(db, job.id))
+        )
         if admission != "admitted":
             raise refusal(admission, ticket)
+        verifier.budget.limits = replace(verifier.budget.limits, cost_usd=granted)
         verdicts = await verifier.verify(rows)
         await database.write(partial(limits.charge_for, work_id=job.id, charge=verifier.budget.charge))
         return verdicts

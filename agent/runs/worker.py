@@ -84,6 +84,10 @@ class Worker:
             live.record = Record(result=failed, evidence=Evidence())
             with suppress(StorageError):
                 await store.end_early(live.record.result)
+        finally:
+            if live.record is None:
+                # It broke off, or another process took it over: followers must ask the database.
+                live.owner = None
         if not live.record.is_saved:
             self._unsaved = dict([*self._unsaved.items(), (job.id, live)][-_UNSAVED_KEPT:])
         live.unstored = None

@@ -11,6 +11,7 @@ from agent.store.database import lock, upsert
 from agent.store.schema import admissions, request_counts, runs
 
 DAY_SECONDS = 86_400
+_LEAST_USD = 0.05
 
 Admission = Literal["admitted", "repeated", "conflict", "queue_full", "quota", "cap", "cap_reserved"]
 
@@ -61,14 +62,22 @@ def reserve(connection: sa.Connection, work_id: str, ticket: Ticket) -> Admissio
         theirs = (today, admissions.c.subject == ticket.subject, admissions.c.counted)
         if _total(connection, sa.func.count(), *theirs) >= ticket.runs_a_day:
             return "quota"
-    if ticket.daily_cap_usd is not None and ticket.worst_case_usd:
-        room, spent = ticket.daily_cap_usd - ticket.worst_case_usd + 1e-9, sa.func.sum(admissions.c.usd)
-        if _total(connection, spent, today) > room:
+    usd = ticket.worst_case_usd
+    if ticket.daily_cap_usd is not None and usd:
+        cap, spent = ticket.daily_cap_usd, sa.func.sum(admissions.c.usd)
+        least = min(usd, _LEAST_USD, cap / 10 or _LEAST_USD)
+        # What is left of the cap is granted even if it is under the run's own limit, which is then lowered.
+        usd = min(usd, cap - _total(connection, spent, today))
+        if usd < least:
             settled = _total(connection, spent, today, admissions.c.run_id.not_in(unfinished))
-            return "cap" if settled > room else "cap_reserved"
-    row = {"run_id": work_id, "day": _today(), "subject": ticket.subject, "usd": ticket.worst_case_usd}
+            return "cap" if cap - settled < least else "cap_reserved"
+    row = {"run_id": work_id, "day": _today(), "subject": ticket.subject, "usd": usd}
     connection.execute(admissions.insert().values(counted=True, **row))
     return "admitted"
+
+
+def granted_usd(connection: sa.Connection, work_id: str) -> float:
+    return _total(connection, sa.func.sum(admissions.c.usd), admissions.c.run_id == work_id)
 
 
 def was_admitted(connection: sa.Connection, run_id: str) -> bool:

@@ -13,7 +13,7 @@ OTHER = {"X-API-Key": OTHER_API_KEY}
 def test_public_server_holds_its_cap_and_each_keys_limits_across_a_restart(new_app, model):
     limits = {
         "GROUNDWIRE_KEY_RUNS": 3,
-        "GROUNDWIRE_DAILY_CAP_USD": 1.1,
+        "GROUNDWIRE_DAILY_CAP_USD": 1,
         "GROUNDWIRE_ALLOWED_HOSTS": "news.example",
     }
     release = threading.Event()

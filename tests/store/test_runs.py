@@ -103,9 +103,11 @@ async def test_real_cost_replaces_the_reservation_and_deleting_refunds_nothing(d
     await admit(database, first)
     await store.finish(record(id=first.result.id), "a", charge=0.2)
     await store.delete(first.result.id, "a")
-    assert await admit(database, record(status="queued"), daily_cap_usd=0.69) == "cap"
+    assert await admit(database, record(status="queued"), daily_cap_usd=0.21) == "cap"
     assert await admit(database, record(status="queued"), runs_a_day=1) == "quota"
-    assert await admit(database, record(status="queued"), daily_cap_usd=0.7) == "admitted"
+    last = record(status="queued")
+    assert await admit(database, last, daily_cap_usd=0.3) == "admitted"
+    assert await database.read(partial(limits.granted_usd, work_id=last.result.id)) == pytest.approx(0.1)
 
 
 async def test_late_answer_neither_revives_a_cancelled_run_nor_a_deleted_one(database):
