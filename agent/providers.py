@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 
@@ -16,10 +16,15 @@ class Price:
     # (first, last + 1) UTC hours of each weekday peak. Outside them the price is halved.
     peak_hours: tuple[tuple[int, int], ...] = ()
 
+    # A lower price, and its last day. Reservations are always made at the list price.
+    offer: "tuple[Price, date] | None" = None
+
     def worst_case(self, input_tokens: int, output_tokens: int) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
     def charge(self, input_tokens: int, cached_tokens: int, output_tokens: int, at: datetime) -> float:
+        if self.offer and at.date() <= self.offer[1]:
+            return self.offer[0].charge(input_tokens, cached_tokens, output_tokens, at)
         full = (
             self.worst_case(input_tokens - cached_tokens, output_tokens) + cached_tokens * self.cached / 1e6
         )
@@ -79,8 +84,8 @@ _ROWS = (
         "https://api.sarvam.ai/v1",
         "SARVAM_API_KEY",
         "sarvam-105b",
-        # The list price of ₹15, ₹5 and ₹60 at ₹88 to the dollar. Discounts lapse; a cap must not.
-        {"sarvam-105b": Price(0.17, 0.057, 0.68)},
+        # The list price of ₹15, ₹5 and ₹60 at ₹88 to the dollar.
+        {"sarvam-105b": Price(0.17, 0.057, 0.68, offer=(Price(0.106, 0.003, 0.266), date(2026, 12, 31)))},
         # The starter plan refuses more.
         max_output_tokens=4096,
         # Only an explicit null turns reasoning off.

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 _RETRY_PAUSES = (0.5, 1.5, 4.0)
 _LONGEST_PAUSE = 60.0
 _CONNECT_SECONDS = 10.0
-# A hosted model that has said nothing for this long has stalled, and is asked again.
-_STALL_SECONDS = 150.0
 
 
 class ModelClient:
@@ -78,9 +76,8 @@ class ModelClient:
         body = request_body(endpoint, messages, tools, max_tokens, native=native)
         completion: Any = None
         try:
-            async with asyncio.timeout(None if endpoint.is_local else _STALL_SECONDS):
-                # The typed call walks every message in Python; the plain one costs a fraction of the CPU.
-                completion = await sdk.post("/chat/completions", body=body, cast_to=object)
+            # The typed call walks every message in Python; the plain one costs a fraction of the CPU.
+            completion = await sdk.post("/chat/completions", body=body, cast_to=object)
         except openai.APIStatusError as refusal:
             if tools and native and errors.lacks_tools(refusal.status_code, refusal.body):
                 self._without_tools.add(model)
@@ -91,7 +88,7 @@ class ModelClient:
                 failure = errors.explain(endpoint, refusal.status_code, refusal.body)
                 return failure, float(asked) if asked.isdecimal() else 0
             completion = {"choices": [{"message": {"content": written}}]}
-        except (openai.APIConnectionError, TimeoutError):
+        except openai.APIConnectionError:
             message = f"Could not reach {name}. Check the network, and LLM_BASE_URL if it is set."
             return ModelFailure(cause="unavailable", message=message), 0
         except (ValueError, RecursionError):

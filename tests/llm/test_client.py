@@ -86,6 +86,12 @@ def test_cached_and_off_peak_tokens_cost_less():
     assert price.charge(2_000_000, 1_000_000, 1_000_000, sunday) == pytest.approx(0.753)
 
 
+def test_offer_lapses_into_the_list_price():
+    price = PROVIDERS["sarvam"].prices["sarvam-105b"]
+    days = datetime(2026, 12, 31, tzinfo=UTC), datetime(2027, 1, 1, tzinfo=UTC)
+    assert [price.charge(1_000_000, 0, 0, day) for day in days] == [0.106, 0.17]
+
+
 def test_overrides_reach_only_the_default_provider():
     keys = {"GROQ_API_KEY": "g", "SARVAM_API_KEY": "s"}
     settings = load_settings(keys | {"LLM_API_KEY": "mine", "LLM_BASE_URL": "http://127.0.0.1:1/v1"})
