@@ -56,7 +56,13 @@ class Person:
 
     def call(self, method, path, **options):
         reply = httpx.request(
-            method, self.url + path, headers=self._headers, trust_env=False, timeout=60, **options
+            method,
+            self.url + path,
+            headers=self._headers,
+            trust_env=False,
+            verify=False,
+            timeout=60,
+            **options,
         )
         self.cookies |= dict(
             line.split(";")[0].split("=", 1) for line in reply.headers.get_list("set-cookie")

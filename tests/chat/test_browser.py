@@ -126,6 +126,18 @@ async def test_upload_is_searched_and_cited(desk, visit):
     assert not list(desk.app.folder.glob("groundwire-*/.files/*/*"))
 
 
+async def test_evidence_shows_snippets_and_disagreements(desk, visit):
+    desk.web.pages["/guide"] = Page(
+        "Travel guide", "The Karsund Bridge is 1,950 metres long. Cyclists may use it."
+    )
+    url = desk.web.url
+    desk.model.script = [search("Velmar Tunnel"), fetch(f"{url}/bridge", f"{url}/guide")]
+    desk.model.always = f"{LENGTH} ({url}/bridge). The Velmar Tunnel opened in 2008 ({url}/tunnel)."
+    claims = (await (await visit(desk.url)).ask(new_question())).locator(".gw-claim")
+    await expect(claims.first).to_contain_text(re.compile("Sources disagree.*1,950.*Travel guide"))
+    await expect(claims.last).to_contain_text("search snippet, not the page itself")
+
+
 async def test_markup_stays_text_and_formatting_survives(desk, visit):
     title = '<img src=x onerror="throw 1"> **Tolls** [x](javascript:1) `a`'
     text = "Tolls on the Karsund Bridge are $5 and $10 from 10:30 under rule a:b. पुल पर शुल्क लगता है।"

@@ -1,4 +1,5 @@
 import asyncio
+import socket
 import sqlite3
 import uuid
 from contextlib import closing
@@ -141,10 +142,16 @@ async def test_no_model_gives_extracts(desk):
     assert desk.model.requests == []
 
 
-async def test_uploads_are_limited(desk):
-    async with Person(desk.url).tab() as tab:
+async def test_uploads_are_limited_and_an_abandoned_one_holds_no_place(desk):
+    person = Person(desk.url)
+    async with person.tab() as tab:
         assert tab.upload("empty.txt", b"").json() == {"detail": "The file is empty. Attach another."}
         assert tab.upload("large.txt", bytes(20 * 2**20 + 1)).status_code == 413
+        with socket.create_connection(("127.0.0.1", desk.app.port)) as abandoned:
+            head = f"POST /project/file?session_id={tab.session_id} HTTP/1.1\r\nHost: localhost\r\n"
+            head += f"Cookie: groundwire_visitor={person.cookies['groundwire_visitor']}\r\n"
+            head += "Content-Type: multipart/form-data; boundary=b\r\nContent-Length: 999\r\n\r\n"
+            abandoned.sendall(head.encode())
         assert [tab.upload("a.txt", b"text").status_code for _ in range(21)] == [200] * 20 + [429]
         await tab.socket.call("clear_session")
     await asyncio.to_thread(wait_until, lambda: not list(desk.app.folder.glob("groundwire-*/.files/*/*")))

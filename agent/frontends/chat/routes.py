@@ -70,9 +70,15 @@ def chat_routes(server: Server) -> list[Route]:
     return [
         Route("/download/{run_id:uuid}.{format}", for_people(download)),
         Route("/project/file", for_people(upload), methods=["POST"]),
+        Route("/set-session-cookie", _nothing_to_do, methods=["POST"]),
         Route("/project/translations", translations),
         *(Route(path, _not_found, methods=["GET", "POST", "PUT", "DELETE"]) for path in _CLOSED),
     ]
+
+
+async def _nothing_to_do(_: Request) -> Response:
+    """The page asks for a cookie that nothing here reads."""
+    return JSONResponse({})
 
 
 async def _not_found(_: Request) -> Response:

@@ -8,7 +8,7 @@ from typing import Any
 from chainlit.session import WebsocketSession, ws_sessions_id
 from chainlit.types import FileDict
 from starlette.datastructures import UploadFile
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from agent.frontends.chat.identity import caller_for
 from agent.frontends.server.guards import MAX_UPLOAD_BYTES
@@ -20,6 +20,7 @@ from agent.settings import Settings
 WAITING_FILES = 20
 _WAITING_BYTES_IN_ALL = 1_000_000_000
 _NAME_CHARS = 120
+_UPLOAD_SECONDS = 600
 
 _arriving: Counter[str] = Counter()
 
@@ -33,7 +34,7 @@ async def receive_upload(request: Request, caller: Caller, settings: Settings) -
     _make_sure_of_room(caller, settings)
     _arriving[caller.subject] += 1
     try:
-        async with request.form(max_files=1, max_fields=0) as form:
+        async with asyncio.timeout(_UPLOAD_SECONDS), request.form(max_files=1, max_fields=0) as form:
             file = form.get("file")
             if not isinstance(file, UploadFile) or not file.size:
                 raise Refused(422, "The file is empty. Attach another.")
@@ -41,6 +42,8 @@ async def receive_upload(request: Request, caller: Caller, settings: Settings) -
                 raise Refused(413, "The file is larger than the limit of 20 MB. Attach a part of it.")
             name = one_line(file.filename or "")[-_NAME_CHARS:] or "document"
             return await session.persist_file(name, "application/octet-stream", content=await file.read())
+    except (TimeoutError, ClientDisconnect):
+        raise Refused(408, "The upload did not finish. Attach the file again.") from None
     except OSError:
         raise Refused(503, "The server has no room for files just now. Paste the text instead.") from None
     finally:
