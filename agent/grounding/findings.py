@@ -59,7 +59,8 @@ def marked(text: str, findings: Sequence[Finding], *, draft: bool, with_marks: b
     for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
         pieces += [text[position:start], replacement]
         position = max(position, end)
-    return tidy("".join([*pieces, text[position:]]))
+    shown = tidy("".join([*pieces, text[position:]]))
+    return shown if draft else shown.strip("\n").rstrip()
 
 
 def rests_on(finding: Finding) -> list[Source]:
