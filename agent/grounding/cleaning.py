@@ -117,6 +117,7 @@ def _defused(text: str, defined: Mapping[str, str]) -> str:
     pieces, position = [], 0
     for link in (*find_links(text, defined), Link("code", len(text), len(text))):
         between = text[position : link.start].replace("](", "] (").replace("![", "! [")
+        between += " " * (between.endswith("!") and link.kind in ("inline", "reference"))
         pieces += [between, text[link.start : link.end]]
         position = link.end
     return "".join(pieces)
