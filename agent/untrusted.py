@@ -21,7 +21,9 @@ def fence(text: str) -> str:
 def heading(document: Document, *, note_undated: bool = False) -> str:
     when = str(document.published) if document.published else "undated" if note_undated else ""
     kind = "" if document.kind == "unknown" else document.kind
-    publisher = document.publisher[:40] if document.is_snippet and document.publisher not in document.url else ""
+    publisher = (
+        document.publisher[:40] if document.is_snippet and document.publisher not in document.url else ""
+    )
     return one_line(" | ".join(filter(None, (document.url, document.title[:80], publisher, kind, when))))
 
 
