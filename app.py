@@ -4,16 +4,13 @@ import logging
 import sys
 
 from agent.frontends.server.assemble import assemble
-from agent.llm.endpoint import endpoint_for
 from agent.logs import start_logging
 from agent.settings import ConfigError, load_settings
 
 try:
     _settings = load_settings()
-    endpoint_for(_settings)
+    start_logging(_settings, logging.INFO)
+    assemble(_settings)
 except ConfigError as _error:
     print(_error, file=sys.stderr)
     sys.exit(2)
-
-start_logging(_settings, logging.INFO)
-assemble(_settings)

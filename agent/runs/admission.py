@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.events import counted
 from agent.job import Job
 from agent.llm.endpoint import Endpoint
 from agent.modes import limits_for
@@ -53,9 +54,8 @@ def refusal(admission: Admission, ticket: Ticket) -> Refused:
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     reset = f"at 00:00 UTC, in {hours} h {minutes} min"
     if admission == "quota":
-        return Refused(
-            429, f"You have used today's {ticket.runs_a_day} research runs. They reset {reset}.", seconds
-        )
+        allowed = counted(ticket.runs_a_day or 0, "research run")
+        return Refused(429, f"You have used today's {allowed}. The limit resets {reset}.", seconds)
     if admission == "cap":
         return Refused(
             429, f"This server has reached its spending cap for today. It resets {reset}.", seconds

@@ -66,7 +66,7 @@ async def test_plain_http_keeps_history_and_the_limit_follows_the_address(desk, 
     proxy, question = {"X-Forwarded-For": "203.0.113.7"}, new_question()
     chat = await visit(desk.url.replace("127.0.0.1", "desk.test"), extra_http_headers=proxy)
     await expect(await chat.ask(question)).to_contain_text(LENGTH)
-    await expect(await chat.ask(new_question())).to_contain_text("They reset at 00:00 UTC, in ")
+    await expect(await chat.ask(new_question())).to_contain_text("resets at 00:00 UTC, in ")
     await chat.page.reload()
     await expect(chat.history).to_contain_text(question)
     await expect(chat.questions).to_have_count(1)

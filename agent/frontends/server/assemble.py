@@ -14,14 +14,21 @@ from agent.frontends.server.environment import distrust_forwarded_headers
 from agent.frontends.server.guards import Guards, is_loopback
 from agent.frontends.server.sockets import guard_sockets
 from agent.frontends.server.state import Server
+from agent.llm.endpoint import endpoint_for
 from agent.runs.lifecycle import open_runs
+from agent.runs.schedule import server_plan
 from agent.settings import Settings
 
 _CHAINLIT_OWN_DOCS = ("/docs", "/redoc", "/openapi.json", "/docs/oauth2-redirect")
 
 
 def assemble(settings: Settings) -> FastAPI:
-    """Call once, with `chainlit.config.config.run.host` set to the address that will be listened on."""
+    """Call once, with `chainlit.config.config.run.host` set to the address that will be listened on.
+
+    Raises ConfigError now for what would otherwise fail during start-up, with a traceback.
+    """
+    endpoint_for(settings)
+    server_plan(settings)
     server = Server(settings, public=bool(settings.allowed_hosts) or not is_loopback(config.run.host))
     distrust_forwarded_headers()
     api = build_api(server)

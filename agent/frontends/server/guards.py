@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agent.frontends.api.errors import error_reply
 from agent.frontends.server.state import Server
+from agent.runs.admission import Refused
 
 MAX_BODY_BYTES = 2_000_000
 MAX_UPLOAD_BYTES = 20 * 1024 * 1024
@@ -71,7 +72,8 @@ class Guards:
         except ValueError:
             return "The Host or Origin header is malformed."
         # A page can point its own name at 127.0.0.1, and the browser then treats us as that site.
-        if not self._server.public and not is_loopback(name):
+        # The peer is checked too, in case a launcher that we cannot see listens beyond loopback.
+        if not self._server.public and not (is_loopback(name) and is_loopback(client_address(scope, 0))):
             return "This server answers only as localhost. Behind a proxy, set GROUNDWIRE_ALLOWED_HOSTS."
         if allowed and name not in allowed and not is_loopback(name):
             return "That host name is not in GROUNDWIRE_ALLOWED_HOSTS."
@@ -101,7 +103,7 @@ def _refuse(status: int, detail: str) -> Callable[[Scope, Receive, Send], Awaita
         if scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await JSONResponse({"detail": detail}, status)(scope, receive, send)
+            await error_reply(scope["path"], Refused(status, detail))(scope, receive, send)
 
     return reply
 

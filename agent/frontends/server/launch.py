@@ -13,7 +13,6 @@ from typing import Any
 import uvicorn
 
 from agent.frontends.server.environment import set_chainlit_root
-from agent.llm.endpoint import endpoint_for
 from agent.settings import ConfigError, Settings
 
 _CHAINLIT_FILES = (".chainlit/config.toml", "chainlit.md", "public")
@@ -33,7 +32,6 @@ class _Server(uvicorn.Server):
 
 def serve(settings: Settings, host: str, port: int, *, open_browser: bool) -> bool:
     """Serve until stopped. False if the server never started."""
-    endpoint_for(settings)
     # Before anything else: a second server that failed only later would have resumed the first one's runs.
     listener = _listen(host, port)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
