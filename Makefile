@@ -9,7 +9,7 @@ run: .venv/.installed
 	$(BIN)/groundwire serve --open $(ARGS)
 
 test: lint .venv/.browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadscope $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

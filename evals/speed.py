@@ -87,11 +87,13 @@ def _ratios(seconds: list[float]) -> str:
 
 async def _measure(data: Path, repeats: int) -> None:
     stand_ins = StandIns(data, _SEARCHES, _PAGES)
+    plain: list[dict[str, Any]] = []
+    with_judge: list[dict[str, Any]] = []
     async with serving(stand_ins.handle) as address:
         settings = stand_ins.settings(address)
-        stand_ins.requests = plain = []
+        stand_ins.requests = plain
         warm, result = await _on_a_warm_server(settings | _NO_JUDGE, repeats)
-        stand_ins.requests = with_judge = []
+        stand_ins.requests = with_judge
         judged, _ = await _on_a_warm_server(settings, repeats)
         stand_ins.requests = None
         first, *later = await _as_a_command(settings | _NO_JUDGE, repeats)
