@@ -45,8 +45,7 @@ async def finish(run: Run, draft: Draft) -> Answer:
 async def _assembled(run: Run, draft: Draft) -> Answer:
     """The model gave no answer. What was paid for is not thrown away."""
     why = _why(draft)
-    unaffordable = draft.failure is not None and draft.failure.cause == "budget"
-    if not (run.evidence.documents or run.searches or unaffordable):
+    if draft.failure and draft.failure.cause != "budget" and not (run.evidence.documents or run.searches):
         return Answer("failed", draft.stop_reason, why)
     await gather(run)
     answer = await extracts(run, why)

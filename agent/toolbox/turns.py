@@ -1,5 +1,6 @@
 """Answering a turn's tool calls: from memory, with a refusal, or by doing them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from tools.urls import canonical
 
 _REPEATED = "You already asked for this, so it was not sent again. Try something new, or write your answer."
 _REPEAT_HITS = 3
+_PUNCTUATION = re.compile(r"[.,?!]+(?= |$)")
 
 
 @dataclass
@@ -93,5 +95,7 @@ def _value(call: ToolCall) -> str:
 
 
 def _key(call: ToolCall) -> tuple[str, str]:
-    value = _value(call)
-    return call.name, canonical(value) if TOOLS[call.name].kind == "read" else value.casefold().strip(" ?.")
+    value, kind = _value(call), TOOLS[call.name].kind
+    if kind == "search":
+        return call.name, _PUNCTUATION.sub("", value.casefold())
+    return call.name, canonical(value) if kind == "read" else value

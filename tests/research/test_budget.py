@@ -28,6 +28,13 @@ async def test_model_that_calls_tools_for_ever_gives_a_partial_result_from_the_e
     assert "turn limit" in result.report
 
 
+async def test_model_that_calls_tools_but_never_searches_still_leaves_extracts(ask, model):
+    model.always = calls(("get_current_date", {}))
+    result = await ask()
+    assert (result.status, result.stop_reason) == ("partial", "repeating")
+    assert "1,280 metres" in result.report
+
+
 async def test_thirty_fetches_under_a_cap_of_five(ask, model, fake_web):
     fake_web.pages |= {f"/p{n}": Page(f"Page {n}", ANSWER) for n in range(30)}
     model.script = [fetch(*(f"{fake_web.url}/p{n}" for n in range(30))), ANSWER]
