@@ -101,6 +101,10 @@ def test_server_with_no_usable_disk_and_no_key_still_starts_and_fails_closed(new
         app.env["GROUNDWIRE_API_KEY"] = ""
         app.restart()
         assert app.http.post("/api/research", json={"question": "How long?"}).status_code == 503
+        roots = set(app.folder.glob("groundwire-*"))
+        app.process.terminate()
+        assert app.process.wait(60) == 0
+        assert len(roots - set(app.folder.glob("groundwire-*"))) == 1
         assert "Traceback" not in app.log
 
 

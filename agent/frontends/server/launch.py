@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import socket
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -55,6 +57,8 @@ def serve(settings: Settings, host: str, port: int, *, open_browser: bool) -> bo
             uvicorn.Config(assemble(settings), timeout_graceful_shutdown=_SHUTDOWN_SECONDS, **options)
         )
         server.on_ready = announce
+        # Once it has shut down, uvicorn raises the signal again, which would skip removing the root.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.run([listener])
         return server.started
 
