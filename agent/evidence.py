@@ -2,8 +2,11 @@
 
 from pydantic import BaseModel
 
-from tools.types import Calculation, Document
+from tools.types import OWN_DOCUMENT_SCHEME, Calculation, Document
 from tools.urls import canonical
+
+# How the article being worked on is cited.
+ORIGINAL_URL = f"{OWN_DOCUMENT_SCHEME}original"
 
 
 class Evidence(BaseModel):

@@ -10,6 +10,7 @@ from functools import partial
 from agent import cache
 from agent.budget import Budget
 from agent.effects import DirectJournal, Effects, Journal, Stopped
+from agent.evidence import ORIGINAL_URL
 from agent.finish.answer import Answer
 from agent.finish.checking import citable
 from agent.finish.draft_check import check_draft
@@ -24,7 +25,7 @@ from agent.modes import limits_for
 from agent.opening import opening, task
 from agent.plaintext import escape_markdown
 from agent.request import MAX_TEXT_CHARS, TEXT_MODES
-from agent.run import ORIGINAL_URL, Run
+from agent.run import Run
 from agent.services import Services
 from agent.store.database import StorageError
 from agent.store.runs import Record

@@ -15,10 +15,8 @@ from agent.llm.endpoint import Endpoint
 from agent.modes import MODES, Mode
 from agent.request import Request
 from agent.settings import Settings
-from tools.types import OWN_DOCUMENT_SCHEME, Document, Failure
+from tools.types import Document, Failure
 from tools.web import Web
-
-ORIGINAL_URL = f"{OWN_DOCUMENT_SCHEME}original"
 
 _log = logging.getLogger("groundwire.run")
 

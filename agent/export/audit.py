@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent.evidence import Evidence
+from agent.evidence import ORIGINAL_URL, Evidence
 from agent.export.blocks import Span, leaves, plain, spans_in
 from agent.export.parse import FLAG, parse
 from agent.plaintext import one_line
@@ -60,7 +60,8 @@ def _recheck_writing(result: Result, evidence: Evidence) -> tuple[list[Claim], l
             own_urls=links,
         )
         found += checked.claims
-        added |= set(map(canonical, _links(checked.markdown))) - set(map(canonical, links))
+        # A new article does not link to the one that it replaces.
+        added |= set(map(canonical, _links(checked.markdown))) - set(map(canonical, {*links, ORIGINAL_URL}))
     return found, [
         f"The text no longer links to the source of a claim: {_quoted(claim)}"
         for claim in result.claims

@@ -5,11 +5,14 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
+from agent.evidence import ORIGINAL_URL
 from agent.plaintext import escape_markdown
 from tools.types import Document
 from tools.urls import site
 
 _BARE = re.compile(r"https?://(?:[^\s<>()\[\]\"“”।]|\([^\s()]*\))+")
+_ORIGINAL = rf"\[[^\[\]]*\]\({ORIGINAL_URL}\)"
+_ORIGINAL_CITED = re.compile(rf" ?\({_ORIGINAL}\)|(?<=\)), {_ORIGINAL}|(?<=\(){_ORIGINAL}, ")
 _MARKDOWN = MarkdownIt()
 
 
@@ -17,6 +20,11 @@ def source_link(document: Document) -> str:
     # An address inside a title would read as a second link.
     label = escape_markdown(_BARE.sub("", document.title)[:120]) or escape_markdown(site(document.url))
     return f"[{label}]({quote(document.url, safe='''%/:?#@!$&'*+,;=~''')})"
+
+
+def without_original(markdown: str) -> str:
+    """A new article replaces the original, so it does not cite it."""
+    return _ORIGINAL_CITED.sub("", markdown)
 
 
 def links_in(markdown: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Laying an answer out as the result of the contract."""
 
-from agent.evidence import Evidence
+from agent.evidence import ORIGINAL_URL, Evidence
 from agent.finish import topic
 from agent.finish.answer import Answer
 from agent.finish.checking import citable, flagged
@@ -8,7 +8,7 @@ from agent.job import Job
 from agent.llm.endpoint import Endpoint
 from agent.providers import NO_PROVIDER
 from agent.result import Claim, DocumentInfo, Result, Status
-from agent.run import ORIGINAL_URL, Run
+from agent.run import Run
 from tools.urls import canonical
 
 CANCELLED = "This research was stopped before it finished. Ask again to restart it."

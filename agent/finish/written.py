@@ -7,6 +7,7 @@ from agent.finish import checking, topic
 from agent.finish.absence import mentions, nothing_found, unseen_designations
 from agent.finish.answer import Answer
 from agent.finish.extracts import extracts, gather
+from agent.finish.links import without_original
 from agent.finish.passes import finishing_pass
 from agent.finish.tags import Tagged, read_tags
 from agent.grounding.checker import Checked
@@ -122,7 +123,7 @@ async def _write(run: Run, tagged: Tagged) -> Answer:
     headline, _, body = written.text.partition("\n")
     # A headline is read more than any sentence, so it is checked as one and not skipped as a heading.
     article = await checking.fully(run, f"{headline.strip('#* ')}\n\n{body.strip()}".strip())
-    findings.article, findings.article_claims_start = article.markdown, len(findings.claims)
+    findings.article, findings.article_claims_start = without_original(article.markdown), len(findings.claims)
     _merge(findings, article, first=False)
     if written.cut_off:
         findings.mark_partial(

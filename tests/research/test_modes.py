@@ -128,6 +128,14 @@ async def test_right_hindi_passes_against_the_evidence_and_the_original(ask, mod
     assert "Write in Hindi" in model.prompt()
 
 
+async def test_new_article_does_not_cite_the_one_it_replaces(ask, model, fake_web):
+    model.script = [fetch(f"{fake_web.url}/bridge"), COST, f"Queues\n\n{ARTICLE}\n\n{COST}"]
+    result = await ask("", mode="write", text=ARTICLE, language="English")
+    assert ARTICLE in result.hindi_article
+    assert f"({fake_web.url}/bridge)" in result.hindi_article
+    assert result.claims[2].source_url == "doc://original"
+
+
 async def test_mistranslated_figure_is_flagged_in_the_article(ask, model, fake_web):
     wrong = HINDI.replace("२.५", "25")
     model.script = [fetch(f"{fake_web.url}/bridge"), COST, wrong, wrong]
