@@ -2,14 +2,13 @@
 
 import argparse
 import asyncio
-import gzip
 import json
 from collections.abc import Mapping, MutableMapping, Sequence
 from contextlib import AsyncExitStack
 from datetime import date
 from pathlib import Path
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agent.grounding.attribution import BACKED
 from agent.grounding.judges import Judge
@@ -17,6 +16,7 @@ from agent.grounding.model_judge import Complete, ModelJudge
 from agent.grounding.nli_judge import NliJudge
 from agent.grounding.rows import ClaimRow, verify_rows
 from agent.result import FLAGGED
+from evals.common import read_rows
 
 FIVE_SETS = ("ragtruth", "factcheck", "expertqa", "gensearch", "wice")
 ALL_SETS = (*FIVE_SETS, "fever_symmetric", "lfqa", "attrscore")
@@ -45,16 +45,11 @@ class RememberingJudge(NliJudge):
         return self._known[key]
 
 
-def read_jsonl(path: Path) -> list[dict[str, Any]]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def load(data: Path, every: int = 1) -> list[Labelled]:
     return [
         Labelled(ClaimRow.model_validate(row), row["supported"], name, str(row["group"]))
         for name in ALL_SETS
-        for row in read_jsonl(data / "claims" / f"{name}.jsonl.gz")[::every]
+        for row in read_rows(data / "claims" / f"{name}.jsonl.gz")[::every]
     ]
 
 

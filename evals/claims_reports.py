@@ -1,7 +1,6 @@
 """Counts false alarms on sound reports: `python -m evals.claims_reports --data DIR`."""
 
 import argparse
-import json
 import re
 from collections import Counter
 from datetime import UTC, datetime
@@ -10,7 +9,7 @@ from pathlib import Path
 from agent.evidence import Evidence
 from agent.grounding.checker import check_text
 from agent.result import FLAGGED
-from evals.claims import read_jsonl
+from evals.common import read_rows
 from tools.types import Document
 
 _REPORTS = Path(__file__).with_suffix(".md")
@@ -30,9 +29,9 @@ def pages(data: Path) -> dict[str, Document]:
             fetched_at=_NOW,
         )
         for folder in ("qa", "longdocs")
-        for page in read_jsonl(data / folder / "pages.jsonl.gz")
+        for page in read_rows(data / folder / "pages.jsonl.gz")
     }
-    for page in map(json.loads, (data / "html" / "index.jsonl").read_text(encoding="utf-8").splitlines()):
+    for page in read_rows(data / "html" / "index.jsonl"):
         if "text" in page:
             found[page["id"]] = Document(
                 url=page["url"], text=page["text"], published=_NOW.date(), fetched_at=_NOW

@@ -1,6 +1,7 @@
 """The rules' CPU time, and how it grows: `python -m evals.claims_speed --data DIR`."""
 
 import argparse
+import gc
 import time
 from datetime import date
 from pathlib import Path
@@ -9,15 +10,15 @@ from statistics import median
 
 from agent.evidence import Evidence
 from agent.grounding.checker import check_text
-from evals.claims import read_jsonl
 from evals.claims_reports import pages
+from evals.common import read_rows
 
 _RUNS = 3
 
 
 def _seconds(data: Path, claims: int, documents: int, *, linked: bool) -> tuple[float, int]:
     """Wikipedia sentences against the whole pages that they cite, about half of them not borne out."""
-    rows = Random(1).sample(read_jsonl(data / "claims" / "wice.jsonl.gz"), documents)
+    rows = Random(1).sample(read_rows(data / "claims" / "wice.jsonl.gz"), documents)
     blank = next(iter(pages(data).values()))
     held = [
         blank.model_copy(
@@ -31,6 +32,8 @@ def _seconds(data: Path, claims: int, documents: int, *, linked: bool) -> tuple[
     report = "\n\n".join([opener + line for opener in openers for line in lines][:claims])
     times = []
     for _ in range(_RUNS):
+        # No run should pay for clearing away the one before.
+        gc.collect()
         started = time.process_time()
         _ = check_text(report, Evidence(documents=held), today=date(2026, 1, 1)).markdown
         times.append(time.process_time() - started)

@@ -7,12 +7,15 @@ import regex
 _ABBREVIATIONS = frozenset(
     """mr mrs ms dr prof sr jr st mt ft gen gov sen rep lt col sgt capt rev hon pres vs v no nos vol fig
     figs eq approx est dept univ inc ltd co corp bros rs al cf ca pp jan feb mar apr jun jul aug sep sept
-    oct nov dec डॉ प्रो श्री""".split()  # noqa: SIM905
+    oct nov dec mio mrd mld bzw nr डॉ प्रो श्री""".split()  # noqa: SIM905
 )
 _CLOSERS = r"""["'”’)\]»*_]*"""
 _BOUNDARY = regex.compile(rf"[.!?…]{{1,4}}{_CLOSERS}(?=[^\S\n]+(?![\s\p{{Ll}}]))|[।॥。！？؟]{_CLOSERS}|\n")
 _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{M}.]*$")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}|\p{Lu}")
+_GERMAN_ORDINAL = regex.compile(
+    r"(?<=\b(?i:am|vom|zum|dem|den|im|der|bis) \d\d?)\. \p{Lu}",
+)
 _OWN_LINE = regex.compile(r"[#|]|[-*+•] |\d{1,3}[.)] |[\p{L} *]{1,30}:")
 _OPEN_END = regex.compile(r"(?:,| (?:a|an|and|at|by|for|from|in|is|of|on|or|than|the|to|was|with))$")
 _FULL_LINE = 60
@@ -35,6 +38,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def _is_abbreviation(text: str, boundary: "regex.Match[str]") -> bool:
     if boundary[0] != ".":
         return False
+    if _GERMAN_ORDINAL.match(text, boundary.start()):
+        return True
     before = _LAST_WORD.search(text, max(0, boundary.start() - 12), boundary.start())
     word = before[0] if before else ""
     return word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word) is not None

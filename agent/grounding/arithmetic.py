@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import regex
 
+from agent.grounding.clauses import clause_of
+from agent.grounding.comparison import sides_in_sources
 from agent.grounding.figures import Figure
 from agent.grounding.inquiry import Inquiry
 from agent.grounding.number_words import UNITS, Unit
@@ -20,7 +22,8 @@ _LITERAL = regex.compile(r"(?<![\w.])(?:\d[\d_]*(?:,\d{3})*\.?\d*|\.\d+)(?:[eE][
 # With a dozen inputs some sum or ratio fits almost any figure, so the words must call for the operation.
 _GAP = regex.compile(
     r"(?i)\b(?:than|by|gap|differen\w+|increase|decrease|rise|drop|fall|gain|growth|up|down|more|fewer|less|apart"
-    r"|after|before|later|earlier|ago|aged?|old|lasted|for|margin|lead|added|higher|lower|rose|fell|grew)\b|अधिक|कम|ज़्यादा|अंतर|वृद्धि|बाद"
+    r"|after|before|later|earlier|ago|aged?|old|lasted|for|margin|lead|added|improved|higher|lower"
+    r"|cheaper|lost|shed|ahead|behind|short)\b|अधिक|कम|ज़्यादा|अंतर|वृद्धि|बाद"
 )
 _SUM = regex.compile(r"(?i)\b(?:total\w*|combined|together|altogether|in all|sum|between them)\b|कुल")
 _MEAN = regex.compile(r"(?i)\b(?:average|mean)\b|औसत")
@@ -28,6 +31,7 @@ _RATE = regex.compile(r"(?i)\b(?:per|each|apiece)\b|प्रति\b")
 _UNTIL_TODAY = regex.compile(
     r"(?i)\b(?:ago|since|now|today|(?:is|are) [\w ]{1,20} old|ha(?:s|ve) been)\b|पहले"
 )
+_TIMES_IN = {("day", "week"): 7, ("day", "year"): 365, ("week", "year"): 52, ("month", "year"): 12}
 _MOST_INPUTS = 8
 _MOST_CALCULATIONS = 100
 
@@ -47,9 +51,13 @@ def work_out(figure: Figure, inquiry: Inquiry, earlier: Sequence[Stated]) -> Wor
         for each in sentence.figures
     ]
     own = list(inquiry.backed.values())
-    for pool in (own, own + list(earlier), own + close):
+    beside = [Stated(each, stated.sentence) for stated in own for each in stated.sentence.figures]
+    sides = list(sides_in_sources(inquiry) or ())
+    for pool in (own, sides, own + list(earlier), own + close, own + beside):
         inputs = list({stated.figure.value: stated for stated in reversed(pool)}.values())[-_MOST_INPUTS:]
-        for value, written, used in chain(_results(figure, text, inputs), _ages(figure, inquiry, inputs)):
+        for value, written, used in chain(
+            _results(figure, text, inputs), _ages(figure, inquiry, inputs), _rescaled(text, figure, inputs)
+        ):
             if _fits(figure, value):
                 return Working(
                     f"{written} = {_shown(value)}{'%' * (figure.unit.measures == 'percent')}", used
@@ -117,9 +125,11 @@ def _find(literal: float, sources: Sequence[Source]) -> Stated | None:
 def _results(
     figure: Figure, text: str, inputs: list[Stated]
 ) -> Iterator[tuple[float, str, tuple[Stated, ...]]]:
-    measures = figure.unit.measures
+    measures = figure.unit.measures or ("points" if figure.noun == "point" else "")
     if figure.form in ("year", "decade", "ordinal"):
         return
+    direction = clause_of(text, figure).direction
+    is_gap = bool(direction or _GAP.search(text))
     for used in permutations(inputs, 2):
         one, other = used[0].figure, used[1].figure
         a, b = one.value * one.unit.size, other.value * other.unit.size
@@ -138,14 +148,14 @@ def _results(
         if measures == "times" and a > b:
             yield a / b, f"{one.text} ÷ {other.text}", used
         if measures == "percent" and one.unit.measures != "percent":
-            if a < b:
+            if a < b and not direction:
                 yield 100 * a / b, f"{one.text} ÷ {other.text}", used
-            if _GAP.search(text):
+            if is_gap and (a - b) * direction >= 0:
                 yield 100 * abs(a - b) / b, f"({one.text} − {other.text}) ÷ {other.text}", used
         if (
             a > b
-            and _GAP.search(text)
-            and one.unit.measures in (measures, "percent" * (measures == "points") or measures)
+            and is_gap
+            and one.unit.measures in (figure.unit.measures, "percent" if measures == "points" else measures)
         ):
             yield (a - b) / figure.unit.size, f"{one.text} − {other.text}", used
     alike = [
@@ -170,6 +180,21 @@ def _ages(
         for stated in inputs:
             if stated.figure.form == "year":
                 yield year - stated.figure.value, f"{year} − {stated.figure.text}", (stated,)
+
+
+def _rescaled(
+    text: str, figure: Figure, inputs: list[Stated]
+) -> Iterator[tuple[float, str, tuple[Stated, ...]]]:
+    """So much a month comes to so much a year."""
+    for stated in inputs:
+        period = clause_of(stated.sentence.text, stated.figure).period
+        for (short, long), times in _TIMES_IN.items():
+            if stated.figure.unit != figure.unit:
+                continue
+            if period == short and long in text.replace("annual", "year"):
+                yield stated.figure.value * times, f"{stated.figure.text} × {times}", (stated,)
+            if period == long and short in text.replace("daily", "day"):
+                yield stated.figure.value / times, f"{stated.figure.text} ÷ {times}", (stated,)
 
 
 def _fits(figure: Figure, value: float) -> bool:

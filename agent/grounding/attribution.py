@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.grounding.assertion import Assertion
-from agent.grounding.name_forms import mentions
+from agent.grounding.comparison import ranks_names
+from agent.grounding.name_forms import mentions, missing_parts
 from agent.grounding.rounding import says
 from agent.grounding.rules import Assessment, Background, assess
 from agent.grounding.sources import Library, Sentence, Source, Stated
@@ -21,6 +22,7 @@ _MOST_CITED = 12
 _WORTH_ASSESSING = 0.4
 # Below this score, a page that has the claim's figures is not taken to be about the same thing.
 _SAME_THING = 0.3
+_AS_PLAINLY = 0.75
 
 
 @dataclass(frozen=True)
@@ -85,12 +87,28 @@ class Attributor:
 
     def _look_further(self, cited: Sequence[Source], first: Assessment | None) -> Assessment:
         alone = sorted(self._alone(), key=_preference, reverse=True)
-        if alone and alone[0].verdict in BACKED:
-            return alone[0]
+        if better := next(
+            (each for each in alone if each.verdict in BACKED and self._outweighs(each, first)), None
+        ):
+            return better
+        if first and first.verdict == "contradicted":
+            return first
+        if ranks_names(self._assertion):
+            # Each side's figure is on its own page, whichever of them is cited.
+            both = self._assess(list(dict.fromkeys((*cited, *self._candidates[:_MOST_COMBINED]))))
+            if both.verdict in ("derived", "contradicted"):
+                return both
         if first and first.verdict == "weak":
             return first
         together = self._assess(self._combined(cited))
-        if together.verdict not in FLAGGED and (first is None or first.verdict == "unsupported"):
+        # A page about the very thing that says otherwise counts for more than scraps gathered from several.
+        disputing = (
+            each for each in alone if all(found.verdict == "contradicted" for found in each.problems)
+        )
+        disputed = next((each for each in disputing if each.problems and self._has_its_names(each)), None)
+        if disputed and first is None and (together.verdict not in BACKED or len(together.backed) == 1):
+            return disputed
+        if together.verdict not in FLAGGED:
             if (
                 first is None
                 or together.score >= _SAME_THING
@@ -103,6 +121,22 @@ class Attributor:
         if unbroken and (unbroken.score >= _SAME_THING or (unbroken.is_translated and first is None)):
             return unbroken
         return first or together
+
+    def _outweighs(self, other: Assessment, first: Assessment | None) -> bool:
+        """To overrule a cited page that says otherwise, another must speak of the thing just as plainly."""
+        if first is None or first.verdict != "contradicted":
+            return True
+        wanted = set(self._assertion.terms) - self._assertion.named
+        ours, theirs = (
+            len(wanted & each.passages[0].own_terms) if each.passages else 0 for each in (other, first)
+        )
+        return ours >= _AS_PLAINLY * theirs and self._has_its_names(other)
+
+    def _has_its_names(self, assessment: Assessment) -> bool:
+        return all(
+            any(not missing_parts(each.source, name) for each in assessment.passages)
+            for name in self._assertion.names[:1]
+        )
 
     def _combined(self, cited: Sequence[Source]) -> list[Source]:
         """The cited sources, and the few others that add most of what they lack."""

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 
 from agent.evidence import Evidence
 from agent.grounding.assertion import Assertion, Setting
 from agent.grounding.attribution import BACKED, Attribution, Attributor
 from agent.grounding.cleaning import clean
 from agent.grounding.findings import Finding, marked, rests_on, to_claim
+from agent.grounding.language import language_of
 from agent.grounding.links import find_links
 from agent.grounding.rules import Assessment, Background
 from agent.grounding.sources import Library, Stated
@@ -76,17 +77,21 @@ def check_text(
     shown = {canonical(url): url for url in own_urls}
     shown |= {canonical(url): held.url for held in evidence.documents for url in held.aliases}
     shown |= {canonical(held.url): held.url for held in evidence.documents}
-    text = clean(markdown, lambda url: shown.get(canonical(url)), draft=draft)
+    cleaned = partial(clean, resolve=lambda url: shown.get(canonical(url)), draft=draft)
+    text = cleaned(markdown)
     found = statements(text)
     library = Library(_without_copies(evidence.documents, found) if draft else evidence.documents)
-    examiner = _Examiner(evidence, library, Setting(today, question), draft)
+    language = language_of(" ".join(statement.text for statement in found))
+    examiner = _Examiner(evidence, library, Setting(today, library, question, language), draft)
     # An added link also covers the sentences before it, so go on until checking again would change nothing.
     for passes_left in reversed(range(_MOST_PASSES)):
         findings = examiner.examine(found)
         linked = marked(text, findings, draft=draft, with_marks=False)
         if linked == text or not passes_left:
             break
-        text, found = linked, statements(linked)
+        # Taking a link out can change what is code, and so lay bare a link that was not one before.
+        text = cleaned(linked)
+        found = statements(text)
     return Checked(text, findings, library, draft)
 
 

@@ -1,23 +1,38 @@
 """Whether a comparison points the way its two figures do."""
 
+from itertools import product
 from typing import NamedTuple
 
 import regex
 
+from agent.grounding.assertion import Assertion
+from agent.grounding.clauses import clause_of, topic_of
+from agent.grounding.common_words import FALLS, RISES
 from agent.grounding.figures import Figure
+from agent.grounding.holders import is_given_for
 from agent.grounding.inquiry import Inquiry
+from agent.grounding.name_forms import is_same
 from agent.grounding.names import Name
 from agent.grounding.rounding import same_kind
-from agent.grounding.sources import Sentence, Stated
-from tools.words import terms
+from agent.grounding.sources import Stated, with_synonyms
+from tools.words import terms, words
 
-_MORE = "more|higher|larger|bigger|greater|taller|longer|heavier|faster|deeper|wider|older|later"
+_MORE = "more|higher|larger|bigger|greater|taller|longer|heavier|faster|deeper|wider|costlier|older|later"
 _LESS = "less|fewer|lower|smaller|shorter|lighter|slower|cheaper|younger|earlier"
-_COMPARATIVE = regex.compile(rf"\b(?:({_MORE})|({_LESS}))\b(?P<what>[^.;,]{{0,60}}?)\bthan\b")
+_EXCEEDS = "exceed(?:s|ed)|surpass(?:es|ed)|tops|topped|outsold|outnumber(?:s|ed)"
+_COMPARATIVE = regex.compile(
+    rf"\b(?:(?P<more>{_MORE})|(?P<less>{_LESS}))\b(?P<what>[^.;,]{{0,60}}?)\bthan\b"
+    rf"|\b(?:(?P<more>{_EXCEEDS})|(?P<less>trail(?:s|ed)))\b(?P<what>)"
+)
+_MULTIPLE = regex.compile(r"(?<=(?:twice|times|half) )as \w+\b[^.;,]{0,60}?\bas\b")
+_PRICED = regex.compile(r"\b(?:expensive|cheaper|costlier)\b")
+_BEGINNINGS = frozenset(terms("born founded established opened formed released"))
 _MEASURED_BY = {
     **dict.fromkeys(("taller", "higher", "longer", "shorter", "deeper", "wider"), "length"),
-    **dict.fromkeys(("heavier", "lighter"), "mass"),
-    **dict.fromkeys(("faster", "slower"), "speed"),
+    **dict.fromkeys(("tall", "high", "long", "deep", "wide"), "length"),
+    **dict.fromkeys(("heavy", "heavier", "lighter"), "mass"),
+    **dict.fromkeys(("fast", "faster", "slower"), "speed"),
+    **dict.fromkeys(("larger", "bigger", "smaller"), "area"),
 }
 _NOT_PLAIN = regex.compile(r"(?i)\b(?:not|no|never)\b|n['’]t\b")
 
@@ -43,11 +58,11 @@ def compare(inquiry: Inquiry) -> Comparison | None:
         for figure in inquiry.assertion.figures
     ):
         return None
-    sides = _sides_in_claim(inquiry, found) or _sides_in_sources(inquiry, found)
+    sides = _sides_in_claim(inquiry, found) or sides_in_sources(inquiry)
     if sides is None or not same_kind(sides[0].figure, sides[1].figure):
         return None
-    left, right = (side.figure.value * side.figure.unit.size for side in sides)
-    word, is_more = (found[1] or found[2]).lower(), bool(found[1])
+    left, right = map(_size, sides)
+    word, is_more = found["more"] or found["less"], bool(found["more"])
     if (sides[0].figure.form == "year") != (word in ("earlier", "later")):
         if word not in ("older", "younger"):
             return None
@@ -59,7 +74,7 @@ def compare(inquiry: Inquiry) -> Comparison | None:
 
 def _sides_in_claim(inquiry: Inquiry, found: "regex.Match[str]") -> tuple[Stated, Stated] | None:
     text = inquiry.assertion.text
-    has_years = (found[1] or found[2]).lower() in ("older", "younger", "earlier", "later")
+    has_years = (found["more"] or found["less"]) in ("older", "younger", "earlier", "later")
     # In "5% more than", the figure is the gap and not a side.
     sides = [
         figure
@@ -85,42 +100,86 @@ def _count_alike(one: Figure, other: Figure) -> bool:
     return bool(one.unit.measures) or not one.noun or not other.noun or one.noun == other.noun
 
 
-def _sides_in_sources(inquiry: Inquiry, found: "regex.Match[str]") -> tuple[Stated, Stated] | None:
-    before = [name for name in inquiry.assertion.names if name.end <= found.start()]
-    after = [name for name in inquiry.assertion.names if name.start >= found.end()]
-    if len(before) != 1 or len(after) != 1:
+def ranks_names(assertion: Assertion) -> bool:
+    return _ranked(assertion) is not None
+
+
+def is_own_comparison(inquiry: Inquiry) -> bool:
+    """The claim ranks two names and no passage does, so shared words prove nothing."""
+    ranked = _ranked(inquiry.assertion)
+    return ranked is not None and not any(_word(ranked[0]) in each.words for each in inquiry.on_subject(0.5))
+
+
+def _word(found: "regex.Match[str]") -> str:
+    return found[0].removeprefix("as ").partition(" ")[0]
+
+
+def sides_in_sources(inquiry: Inquiry) -> tuple[Stated, Stated] | None:
+    """The one figure that the sources give for each of the two names, for the thing compared."""
+    if (ranked := _ranked(inquiry.assertion)) is None:
         return None
-    counted, measures = set(terms(found["what"])), _MEASURED_BY.get((found[1] or found[2]).lower())
-    left = _only_figure(inquiry, before[0], after[0], counted, measures)
-    right = _only_figure(inquiry, after[0], before[0], counted, measures)
-    return (left, right) if left and right else None
-
-
-def _is_about(sentence: Sentence, name: set[str]) -> bool:
-    if sentence.words[:1] in (["it"], ["its"], ["he"], ["she"]) and sentence.index > 0:
-        sentence = sentence.source.sentences[sentence.index - 1]
-    return bool(name & (sentence.terms | sentence.source.title.terms))
-
-
-def _only_figure(
-    inquiry: Inquiry, name: Name, other: Name, counted: set[str], measures: str | None
-) -> Stated | None:
-    ours, theirs = set(terms(name.text)), set(terms(other.text))
-    ours, theirs = ours - theirs, theirs - ours
-    held = [
-        Stated(figure, sentence)
-        for source in inquiry.readable
-        for found in source.search(sorted(ours | counted), 6)
-        for sentence in found.neighbours(1)
-        if _is_about(sentence, ours) and not theirs & sentence.terms
-        for figure in sentence.figures
-        if figure.form != "year"
-        and (
-            counted & {figure.noun, *terms(sentence.column_of(figure))}
-            or (figure.unit.measures and counted and counted <= sentence.terms)
-            or (not counted and figure.unit.measures == measures)
-        )
-    ]
-    sizes = [stated.figure.value * stated.figure.unit.size for stated in held]
+    found, one, other = ranked
+    assertion = inquiry.assertion
+    clause = assertion.text[one.start : other.end]
+    if not (RISES | FALLS).isdisjoint(words(clause)):
+        return None
+    word = _word(found)
+    topic = (topic_of(clause) & set(assertion.terms)) - assertion.named - set(terms(f"{word} many much"))
+    if _PRICED.search(found[0]):
+        topic = topic - set(terms("expensive")) | {"cost"}
+    left, right = (_figures_for(inquiry, *pair, topic, word) for pair in ((one, other), (other, one)))
+    pairs = [pair for pair in product(left, right) if same_kind(pair[0].figure, pair[1].figure)]
+    ratios = [_size(a) / _size(b) for a, b in pairs if _size(b)]
     # One height in both metres and feet is still one figure.
-    return held[0] if held and max(sizes) - min(sizes) <= 0.01 * abs(max(sizes)) else None
+    return pairs[0] if ratios and max(ratios) - min(ratios) <= 0.02 * abs(max(ratios)) else None
+
+
+def _ranked(assertion: Assertion) -> "tuple[regex.Match[str], Name, Name] | None":
+    text, names = assertion.text, assertion.names
+    found = _MULTIPLE.search(text) or _COMPARATIVE.search(text)
+    if found is None:
+        return None
+    start = max(text.rfind(mark, 0, found.start()) for mark in (", ", "; ", ": "))
+    before = [name for name in names if start < name.start and name.end <= found.start()]
+    after = [name for name in names if 0 <= name.start - found.end() <= len(" that of the ")]
+    return (found, before[0], after[0]) if len(before) == 1 and after else None
+
+
+def _figures_for(inquiry: Inquiry, name: Name, other: Name, topic: frozenset[str], word: str) -> list[Stated]:
+    is_about_age = word in ("older", "younger", "earlier", "later")
+    sought = sorted({*terms(name.text), *topic, *(_BEGINNINGS if is_about_age else ())})
+    sentences = (
+        near
+        for source in inquiry.readable
+        for each in source.search(sought, 6)
+        for near in each.neighbours(1)
+    )
+    held = []
+    for stated in (Stated(figure, each) for each in dict.fromkeys(sentences) for figure in each.figures):
+        figure, sentence = stated
+        clause = clause_of(sentence.text, figure)
+        measured = with_synonyms(clause.topic.union(terms(sentence.column_of(figure))))
+        if is_about_age:
+            is_apt = figure.form == "year" and (
+                topic <= measured if topic else bool(_BEGINNINGS & clause.topic)
+            )
+        elif figure.form in ("year", "decade", "ordinal") or clause.is_former or clause.is_change:
+            is_apt = False
+        else:
+            is_apt = topic <= measured if topic else figure.unit.measures == _MEASURED_BY.get(word)
+        nearest = [
+            each
+            for each in sentence.names
+            if each.start < figure.start and (is_same(each, name) or is_same(each, other))
+        ]
+        if is_apt and (
+            is_same(nearest[-1], name)
+            if nearest
+            else is_given_for([name], stated) and not is_given_for([other], stated)
+        ):
+            held.append(stated)
+    return held
+
+
+def _size(stated: Stated) -> float:
+    return stated.figure.value * stated.figure.unit.size

@@ -1,57 +1,103 @@
 """Each figure must stand in a source, near what the claim is about, with no other in its place."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 import regex
 
 from agent.grounding.assertion import is_firm
+from agent.grounding.clauses import clause_of
 from agent.grounding.figures import Figure
+from agent.grounding.holders import claimed_for, is_anothers
 from agent.grounding.inquiry import Inquiry, Problem
-from agent.grounding.name_forms import is_same, mentions
-from agent.grounding.names import Name
-from agent.grounding.rounding import same_kind, says
-from agent.grounding.slots import Slot, displaces, slot_of
+from agent.grounding.name_forms import mentions
+from agent.grounding.names import Name, acts_as_name
+from agent.grounding.rivals import counts_something_else, find_rival, fit, gives, likeness, topic_share
+from agent.grounding.slots import displaces
 from agent.grounding.sources import Source, Stated
-from tools.words import terms, words
 
-# Shares of the claim's words: around a figure for it to count, and in a sentence for it to speak against one.
+# The share of the claim's words that must stand around a figure for it to count.
 _NEAR = 0.25
-_SAME_SUBJECT = 0.6
-_CLEARLY_CLOSER = 0.3
+# In sentences: how far from the claim's words a reworded figure may stand, and a page that is all one matter.
+_WITHIN_REACH = 4
+_SHORT_PAGE = 12
+# From here on, a count is unlikely to stand on a page by chance.
+_DISTINCTIVE = 1000
 _MOST_COMPARED = 60
 SPEAKS_OF_NOW = regex.compile(
     r"(?i)\b(?:as of|as at|today|now|current(?:ly)?|this (?:year|month)|so far)\b|आज|अब तक"
-)
-_FALLS = frozenset(
-    words("fell fall falls down lost loss dropped drop declined decline slipped shed shrank decreased lower")
 )
 _YEARS_AWAY = {" this year ": 0, " last year ": -1, " next year ": 1}
 
 
 def check_figures(inquiry: Inquiry) -> None:
     for figure in inquiry.assertion.figures:
-        slot = slot_of(inquiry.assertion.text, figure)
-        found = _occurrences(inquiry, figure)
-        near = [stated for stated in found if _is_near(inquiry, figure, stated)]
-        own = max(near, key=lambda stated: _fit(inquiry, figure, slot, stated), default=None)
-        if rival := _rival(inquiry, figure, slot, own):
-            reason = f"the source says {rival.figure.text}, not {figure.text}"
-            in_place = displaces(slot.likeness(rival.sentence.text, rival.figure), 0)
-            inquiry.problems.append(
-                Problem("contradicted", reason, rival.sentence, figure, rival.figure, in_place)
-            )
-        elif own:
-            inquiry.backed[figure] = own
-            inquiry.anchors.append(own.sentence)
-        elif figure.form == "year" and _is_known_year(inquiry, int(figure.value)):
-            continue
-        elif not is_firm(figure) or (found and _may_stand_far(inquiry, figure)):
+        _check(inquiry, figure)
+
+
+def _check(inquiry: Inquiry, figure: Figure) -> None:
+    def standing(stated: Stated) -> tuple[bool, float]:
+        return not is_anothers(inquiry.assertion, figure, stated), fit(inquiry, figure, stated)
+
+    anywhere = _occurrences(inquiry, figure)
+    found = [each for each in anywhere if not _belongs_elsewhere(inquiry, figure, each.sentence.source)]
+    near = [stated for stated in found if _is_near(inquiry, figure, stated)]
+    own = max(
+        near or (each for each in found if _may_be_reworded(inquiry, figure, each)),
+        key=standing,
+        default=None,
+    )
+    is_known = figure.form == "year" and not near and _is_known_year(inquiry, int(figure.value))
+    rival = find_rival(inquiry, figure, own)
+    in_place = rival is not None and displaces(likeness(inquiry, figure, rival), 0)
+    if rival and (in_place or not is_known):
+        reason = f"the source says {rival.figure.text}, not {figure.text}"
+        inquiry.problems.append(
+            Problem("contradicted", reason, rival.sentence, figure, rival.figure, in_place)
+        )
+    elif own and all(_misread(inquiry, figure, each) for each in near or [own]):
+        inquiry.problems.append(Problem("contradicted", _misread(inquiry, figure, own), own.sentence))
+    elif own and (actor := _other_actor(inquiry, figure, own)):
+        reason = f"the source gives {figure.text} for {actor.text}"
+        inquiry.problems.append(Problem("unsupported", reason, own.sentence, figure))
+    elif own:
+        inquiry.backed[figure] = own
+        inquiry.anchors.append(own.sentence)
+        # A year is often only the setting, which names may share.
+        is_amount = figure.form not in ("year", "decade", "ordinal") or topic_share(inquiry, figure, own) == 1
+        if not near or (is_amount and own.sentence.source in inquiry.readable and not standing(own)[0]):
             inquiry.doubts.append(figure.text)
-        else:
-            where = "is in the source, but about something else" if found else "is not in the sources"
-            inquiry.problems.append(Problem("unsupported", f"{figure.text} {where}", figure=figure))
+            inquiry.is_unproven = True
+    elif is_known:
+        return
+    elif not is_firm(figure) or (found and _may_stand_far(inquiry, figure)):
+        inquiry.doubts.append(figure.text)
+    else:
+        where = "is in the source, but about something else" if anywhere else "is not in the sources"
+        inquiry.problems.append(Problem("unsupported", f"{figure.text} {where}", figure=figure))
+
+
+def _other_actor(inquiry: Inquiry, figure: Figure, stated: Stated) -> Name | None:
+    """Whoever the source says did the very thing that the claim says of someone else."""
+    assertion, actor = inquiry.assertion, stated.sentence.subject
+    if actor not in stated.sentence.names or not actor or not is_anothers(assertion, figure, stated):
+        return None
+    both_act = acts_as_name(actor, stated.sentence.text) and acts_as_name(
+        claimed_for(assertion, figure)[0], assertion.text
+    )
+    return actor if both_act and is_firm(figure) and topic_share(inquiry, figure, stated) == 1 else None
+
+
+def _misread(inquiry: Inquiry, figure: Figure, stated: Stated) -> str:
+    """Empty unless the figure is right but moves the other way, or is counted over another period."""
+    if figure.form in ("year", "decade", "ordinal") or stated.sentence.source not in inquiry.readable:
+        return ""
+    ours, theirs = clause_of(inquiry.assertion.text, figure), clause_of(stated.sentence.text, stated.figure)
+    if ours.direction * theirs.direction < 0:
+        return f"the source says the opposite: “{theirs.move}”"
+    if ours.period and theirs.period and ours.period != theirs.period:
+        return f"the source says {stated.figure.text} per {theirs.period}, not per {ours.period}"
+    return ""
 
 
 def implied_years(source: Source) -> set[int]:
@@ -78,23 +124,37 @@ def _occurrences(inquiry: Inquiry, figure: Figure) -> list[Stated]:
     # The closest sentences are read directly, which also finds a figure given in another unit.
     close = [Stated(each, sentence) for sentence in inquiry.closest for each in sentence.figures]
     indexed = [stated for source in inquiry.sources for stated in source.figures_like(figure)]
-    return list(
-        islice((stated for stated in chain(close, indexed) if _gives(stated, figure)), _MOST_COMPARED)
+    giving = (stated for stated in chain(close, indexed) if _gives(inquiry, stated, figure))
+    return list(dict.fromkeys(islice(giving, _MOST_COMPARED)))
+
+
+def _gives(inquiry: Inquiry, stated: Stated, figure: Figure) -> bool:
+    if inquiry.assertion.language == stated.sentence.source.language or figure.form == "ordinal":
+        return gives(stated, figure)
+    # In another language, the word after a figure may be a unit that we cannot read.
+    return gives(stated._replace(figure=replace(stated.figure, noun="")), replace(figure, noun=""))
+
+
+def _may_be_reworded(inquiry: Inquiry, figure: Figure, stated: Stated) -> bool:
+    """The words around it differ, but nothing shows that it is about something else."""
+    sentence, assertion = stated.sentence, inquiry.assertion
+    if not is_firm(figure) or _may_stand_far(inquiry, figure):
+        return False
+    if figure.unit.measures != stated.figure.unit.measures and (figure.noun or figure.unit.measures):
+        return False
+    if figure.value < _DISTINCTIVE and counts_something_else(figure, stated):
+        return False
+    return (
+        len(sentence.source.sentences) <= _SHORT_PAGE
+        or not assertion.topic(figure).isdisjoint(sentence.terms)
+        or any(each in sentence.neighbours(_WITHIN_REACH) for each in inquiry.closest[:2])
     )
-
-
-def _gives(stated: Stated, figure: Figure) -> bool:
-    # A table writes -3% where its source wrote "fell 3%".
-    is_fall = figure.value < 0 < stated.figure.value and not _FALLS.isdisjoint(stated.sentence.words)
-    return says(replace(figure, value=-figure.value) if is_fall else figure, stated.figure)
 
 
 def _is_near(inquiry: Inquiry, figure: Figure, stated: Stated) -> bool:
     sentence = stated.sentence
     if sentence.source not in inquiry.readable:
         return True
-    if len(inquiry.sources) > 1 and _belongs_elsewhere(inquiry, figure, sentence.source):
-        return False
     if inquiry.assertion.is_fragment and any(
         term in sentence.terms and not term[0].isdecimal() for term in inquiry.assertion.search_terms
     ):
@@ -106,110 +166,11 @@ def _is_near(inquiry: Inquiry, figure: Figure, stated: Stated) -> bool:
 def _belongs_elsewhere(inquiry: Inquiry, figure: Figure, source: Source) -> bool:
     """One page must not lend its figure to a name that only another page has."""
     owners = [name for name in inquiry.assertion.names if name.start < figure.start]
-    if not owners or mentions(source, owners[0]) or mentions(source, owners[-1]):
+    if (
+        not owners
+        or source not in inquiry.readable
+        or mentions(source, owners[0])
+        or mentions(source, owners[-1])
+    ):
         return False
     return any(mentions(other, owners[0]) for other in inquiry.sources)
-
-
-def _fit(inquiry: Inquiry, figure: Figure, slot: Slot, stated: Stated) -> float:
-    sentence = stated.sentence
-    wording = inquiry.share(sentence.own_terms) + 0.3 * inquiry.share(sentence.terms_around)
-    is_asked = sentence in inquiry.closest[:1]
-    return wording + 0.1 * (
-        slot.likeness(sentence.text, stated.figure) + is_asked + _column_fit(inquiry, figure, stated)
-    )
-
-
-def _column_fit(inquiry: Inquiry, figure: Figure, stated: Stated) -> int:
-    """How many words of its column's header the claim uses: in the figure's own cell, if it is a row."""
-    if not (column := stated.sentence.column_of(stated.figure)):
-        return 0
-    assertion = inquiry.assertion
-    cell = assertion.text[: figure.start].rpartition(";")[2]
-    return len(set(terms(column)).intersection(terms(cell) if assertion.is_row else assertion.search_terms))
-
-
-def _rival(inquiry: Inquiry, figure: Figure, slot: Slot, own: Stated | None) -> Stated | None:
-    """The figure that the source gives where the claim gives this one."""
-    rivals = [
-        Stated(other, sentence)
-        for sentence in inquiry.on_subject(_NEAR)
-        if own is None or own.sentence.source is sentence.source
-        for other in sentence.figures
-        if not _gives(Stated(other, sentence), figure) and other.text.lower() not in ("one", "एक")
-    ]
-    rivals = sorted(
-        rivals[:_MOST_COMPARED], key=lambda rival: _fit(inquiry, figure, slot, rival), reverse=True
-    )
-    return next((rival for rival in rivals if _takes_place(inquiry, figure, slot, rival, own)), None)
-
-
-def _takes_place(inquiry: Inquiry, figure: Figure, slot: Slot, rival: Stated, own: Stated | None) -> bool:
-    share = inquiry.share(rival.sentence.own_terms)
-    own_share = inquiry.share(own.sentence.own_terms) if own else 0.0
-    own_likeness = slot.likeness(own.sentence.text, own.figure) if own else 0
-    if share < own_share or not inquiry.assertion.terms:
-        return False
-    if own and _has_other_owner(inquiry, figure, own, rival):
-        return False
-    if share >= 0.5 and displaces(slot.likeness(rival.sentence.text, rival.figure), own_likeness):
-        return True
-    if not is_firm(figure) or not same_kind(figure, rival.figure):
-        return False
-    if own and _is_misattributed(inquiry, figure, rival, own):
-        return True
-    is_cell_for_cell = inquiry.assertion.is_row and rival.sentence.table_header is not None
-    if not is_cell_for_cell and any(_gives(rival, other) for other in inquiry.assertion.figures):
-        return False
-    if rival.sentence.table_header:
-        fit, own_fit = _column_fit(inquiry, figure, rival), _column_fit(inquiry, figure, own) if own else 0
-        return share >= _SAME_SUBJECT and fit >= max(own_fit, 1) and (share, fit) > (own_share, own_fit)
-    if not (figure.unit.measures or figure.form == "year" or figure.noun == rival.figure.noun):
-        return False
-    if own is None:
-        return share >= _SAME_SUBJECT and not (
-            figure.form == "year" and _is_known_year(inquiry, int(figure.value))
-        )
-    if _counts_something_else(figure, own):
-        return True
-    return share >= _SAME_SUBJECT and share - inquiry.share(own.sentence.terms_around) >= _CLEARLY_CLOSER
-
-
-def _counts_something_else(figure: Figure, own: Stated) -> bool:
-    """The 84 of "aged 84" is not that of "84 matches"."""
-    if own.sentence.table_header or figure.form == "year":
-        return False
-    if figure.unit.measures:
-        return not own.figure.unit.measures
-    # A figure that counts anything at all may count a synonym.
-    is_bare = not own.figure.noun and not own.sentence.text.startswith(" of ", own.figure.end)
-    return is_bare and bool(figure.noun) and figure.noun not in own.sentence.terms
-
-
-def _has_other_owner(inquiry: Inquiry, figure: Figure, ours: Stated, theirs: Stated) -> bool:
-    """The source gives `ours` after the same name as the claim does, and `theirs` after another."""
-    claimed = _owner(inquiry.assertion.names, figure)
-    one, other = (_owner(each.sentence.names, each.figure) for each in (ours, theirs))
-    return bool(claimed and one and other and is_same(claimed, one) and not is_same(claimed, other))
-
-
-def _is_misattributed(inquiry: Inquiry, figure: Figure, rival: Stated, own: Stated) -> bool:
-    """The figure is another name's in the source, which has a like one for the claim's."""
-    names = inquiry.assertion.names
-    ours, theirs = _owner(names, figure), _owner(own.sentence.names, own.figure)
-    if not (ours and theirs and _has_other_owner(inquiry, figure, rival, own)) or figure.form == "year":
-        return False
-    # The nearest name is not always the owner: "Acme, unlike Globex, has 40", or "won 27-17".
-    is_unclear = (
-        "respectively" in (*own.sentence.words, *inquiry.assertion.words)
-        or any(is_same(theirs, name) and name.start < figure.start for name in names)
-        or any(_gives(rival, other) and _owner(names, other) is ours for other in inquiry.assertion.figures)
-        or (own.sentence is not rival.sentence and any(is_same(ours, name) for name in own.sentence.names))
-    )
-    is_alike = own.figure.noun in ("", rival.figure.noun) and own.figure.unit == rival.figure.unit
-    is_same_column = own.sentence.column_of(own.figure) == rival.sentence.column_of(rival.figure)
-    return is_alike and is_same_column and not is_unclear
-
-
-def _owner(names: Sequence[Name], figure: Figure) -> Name | None:
-    return next((name for name in reversed(names) if name.start < figure.start), None)

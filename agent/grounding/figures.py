@@ -82,6 +82,12 @@ class _Parser:
         found: list[Figure] = []
         after = 0
         for at, word in enumerate(self.words):
+            if word == "q" and self._touches(at + 1) and self._word(at + 1) in ("1", "2", "3", "4"):
+                start, end = self.tokens[at].start, self.tokens[at + 1].end
+                value = float(self._word(at + 1))
+                found.append(
+                    Figure(self.text[start:end], start, end, value, Unit(), "ordinal", noun="quarter")
+                )
             if at < after or not (word[-1:].isdecimal() or word in _STARTERS):
                 continue
             if number := self._digits(at) if word[-1].isdecimal() else self._spelled(at):
@@ -201,7 +207,7 @@ class _Parser:
             number, value = number._replace(form="decade"), (value - 1) * 100
             after += 1 + (self._word(after) == "-")
         if not unit.measures and number.form not in ("ordinal", "decade"):
-            written, end = self._phrase(after + (self._word(after) == "-"), known.UNITS)
+            written, end = self._phrase(after + self._joint(after, scale), known.UNITS)
             if written and not (number.form == "year" and written.measures in ("time", "times")):
                 unit, after = written, end
         if self._word(first - 1) == "minus" or self._is_minus(first - 1):
@@ -215,6 +221,12 @@ class _Parser:
         return Figure(
             self.text[start:end], start, end, value, unit, form, scale, number.decimals, hedge, noun
         ), after
+
+    def _joint(self, at: int, scale: float) -> int:
+        """How many tokens part a number from its unit: "5-km", "3 Mio. Euro", "3 millions d'euros"."""
+        if scale > 1 and self._word(at) in ("de", "di", "d", "."):
+            return 1 + (self._word(at + 1) in ("'", "’"))
+        return int(self._word(at) == "-")
 
     def _is_minus(self, at: int) -> bool:
         stands_free = not self._touches(at) or self._word(at - 1) in ("(", "|")

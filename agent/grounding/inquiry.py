@@ -39,8 +39,8 @@ class Inquiry:
         self.anchors: list[Sentence] = []
         # Things not found that a sound sentence may still contain, such as a first name or a small count.
         self.doubts: list[str] = []
-        # No source has one of its names, though not surely enough to flag it.
-        self.lacks_a_name = False
+        # Something is amiss, though not surely enough to flag it: the claim is `weak` at best.
+        self.is_unproven = False
 
     def share(self, held: Set[str]) -> float:
         """How much of the assertion's wording is among those terms."""

@@ -20,11 +20,20 @@ def missing_parts(source: Source, name: Name) -> tuple[str, ...]:
         return ()
     if name.is_acronym and name.parts[0].removesuffix("s" * name.text.endswith("s")) in source.initials:
         return ()
-    return () if len(name.parts) > 1 and _initials(name.parts) in source.acronyms else missing
+    is_short = len(name.parts) > 1 and (_initials(name.parts) in source.acronyms or _is_clipped(source, name))
+    return () if is_short else missing
+
+
+def _is_clipped(source: Source, name: Name) -> bool:
+    """Each word is the start of the source's: "Lib Dems"."""
+    starts = [part.removesuffix("s") for part in name.parts]
+    if not all(3 <= len(start) <= 4 and start.isalpha() for start in starts):
+        return False
+    return regex.search("".join(rf" {start}\w*" for start in starts), source.wording) is not None
 
 
 def mentions(source: Source, name: Name) -> bool:
-    return len(missing_parts(source, name)) < len(name.parts)
+    return not set(name.telling or name.parts) <= set(missing_parts(source, name))
 
 
 def is_same(one: Name, other: Name) -> bool:

@@ -1,32 +1,40 @@
 """Each name must be in a source, in some form, with no other name in its place."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import regex
 
-from agent.grounding.common_words import ORDINARY, TAKEN_AS_KNOWN
+from agent.grounding.common_words import ORDINARY
 from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.language import is_latin
 from agent.grounding.name_forms import is_same, missing_parts
 from agent.grounding.names import Name
 from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence
-from tools.words import stem
+from tools.words import STOP_WORDS, stem, terms
 
 _SAME_SUBJECT = 0.5
+_SAME_STATEMENT = 0.75
 # What can part two names whose order does not matter.
 _JOINS = regex.compile(
     r"(?:[\s,&/()'’.-]|\p{Lu}\w*+|(?:and|or|of|the|with|vs|versus|married|met|played|faced|borders|joined)\b)*+"
 )
 _PRONOUN = regex.compile(r"(?:He|She|It|They|His|Her|Its|Their|The \p{Ll}+)\b")
-_ACTS = regex.compile(r" (?:is|was|has|had|said|says|will|won|\w+ed)\b")
+_COUNTS_AS_NOUN = regex.compile(r"(?ri)\b(?:an?|your|their|its|his|her|each|per) $")
+_REPORT = regex.compile(r" (?:report|study|survey|poll|analysis|article|official|spokes|statement)")
+_LINK = regex.compile(r" (?:(?!and |or |with |near )\p{Ll}+ ){1,4}")
+_VERB = regex.compile(r" (is|was|has|had|will|\w+ed|\w+s)\b")
 _REFERS_BACK = regex.compile(
     r"^(?:The \p{Ll}|It\b|Its\b)|\b(?i:he|she|his|her|they|their|the (?:film|series|company))\b"
 )
 
 
 def check_names(inquiry: Inquiry) -> None:
-    text = inquiry.assertion.text
+    text, names = inquiry.assertion.text, inquiry.assertion.names
     may_refer_back = _lacks_its_subject(inquiry)
-    for name in inquiry.assertion.names:
+    _check_roles(inquiry)
+    for name in names:
         if rival := _rival(inquiry, name):
             reason = f"the source says {rival[0].text}, not {name.text}"
             inquiry.problems.append(Problem("contradicted", reason, rival[1]))
@@ -36,19 +44,91 @@ def check_names(inquiry: Inquiry) -> None:
         )
         if not missing or not _can_be_ruled_on(inquiry, name):
             continue
-        telling = [part for part in name.parts if stem(part) not in ORDINARY]
-        is_absent = bool(telling and set(telling) <= set(missing)) or not all(map(str.isalpha, missing))
-        is_own_abbreviation = name.is_acronym and text[name.start - 1 : name.end + 1] == f"({name.text})"
-        if is_absent and name.is_sure and may_refer_back and name is inquiry.assertion.names[0]:
+        is_absent = bool(name.telling and set(name.telling) <= set(missing)) or not all(
+            map(str.isalpha, missing)
+        )
+        if not is_absent or _is_abbreviation(inquiry, name) or (may_refer_back and name is names[0]):
             inquiry.doubts.append(name.text)
-        elif is_absent and name.is_sure and " ".join(name.parts) in TAKEN_AS_KNOWN:
-            inquiry.doubts.append(name.text)
-            inquiry.lacks_a_name = True
-        elif is_absent and name.is_sure and not is_own_abbreviation:
+        elif not name.is_taken_as_known and (name.is_sure or _usurps(inquiry, name)):
             inquiry.problems.append(Problem("unsupported", f"{name.text} is not named in the sources"))
         else:
             inquiry.doubts.append(name.text)
-            inquiry.lacks_a_name |= is_absent and not may_refer_back and bool(_ACTS.match(text, name.end))
+            inquiry.is_unproven |= name.is_sure or bool(_VERB.match(text, name.end))
+
+
+def _check_roles(inquiry: Inquiry) -> None:
+    """Who did it to whom: the source may have the same words with other names around them."""
+    text, names = inquiry.assertion.text, inquiry.assertion.names
+    closest = inquiry.on_subject(_SAME_SUBJECT)[:3]
+    for one, between, other in _linked(text, names):
+        alike = [
+            (a, b, each)
+            for each in closest
+            for a, link, b in _linked(each.text, each.names)
+            if link == between
+        ]
+        turned = [(a, b, each) for a, b, each in alike if is_same(a, other) and is_same(b, one)]
+        if turned and not any(is_same(a, one) for a, _, _ in alike):
+            a, b, sentence = turned[0]
+            reason = f"the source says “{sentence.text[a.start : b.end]}”"
+            inquiry.problems.append(Problem("contradicted", reason, sentence))
+    if (
+        names
+        and names[0].start == 0
+        and (verb := _VERB.match(text, names[0].end))
+        and verb[1] not in STOP_WORDS
+    ):
+        doers = [
+            name
+            for each in inquiry.closest
+            for name in each.names
+            if each.text.startswith(f" {verb[1]} ", name.end) and name.is_sure
+        ]
+        is_beside = any(
+            verb[1] in each.words and names[0].parts[-1] in each.words for each in inquiry.closest
+        )
+        inquiry.is_unproven |= (
+            bool(doers) and not is_beside and not any(is_same(names[0], each) for each in doers)
+        )
+
+
+def _linked(text: str, names: list[Name]) -> Iterator[tuple[Name, str, Name]]:
+    """Neighbouring names with the few words between them, where their order matters."""
+    for one, other in pairwise(names):
+        between = text[one.end : other.start]
+        if _LINK.fullmatch(between) and terms(between) and not _are_listed_together(text, one, other):
+            yield one, between, other
+
+
+def _is_abbreviation(inquiry: Inquiry, name: Name) -> bool:
+    """A common noun ("an MRI", "ETFs"), or the writer's own for words that are spelled out nearby."""
+    if not name.is_acronym:
+        return False
+    text = inquiry.assertion.text
+    if text[name.start - 1 : name.end + 1] == f"({name.text})" or name.text.endswith("s"):
+        return True
+    if _COUNTS_AS_NOUN.search(text, 0, name.start) and not _REPORT.match(text, name.end):
+        return True
+    short = name.text.removesuffix("s").lower()
+    spelled = (
+        "".join(word[0] for word in each.words if word not in STOP_WORDS) for each in inquiry.closest[:3]
+    )
+    return len(short) > 2 and any(short in initials for initials in spelled)
+
+
+def _usurps(inquiry: Inquiry, name: Name) -> bool:
+    """An unknown first word is a name if the source says the very same of another name."""
+    verb = _VERB.match(inquiry.assertion.text, name.end)
+    if not verb or name.start or name.text.endswith("s"):
+        return False
+    return any(
+        verb[1] in each.words
+        and inquiry.share(each.terms | {stem(name.parts[0])}) >= _SAME_STATEMENT
+        and each.subject
+        and not any(is_same(each.subject, other) for other in inquiry.assertion.names)
+        and (each.subject in each.names or _REFERS_BACK.match(each.text))
+        for each in inquiry.on_subject(_SAME_SUBJECT)[:1]
+    )
 
 
 def _lacks_its_subject(inquiry: Inquiry) -> bool:

@@ -1,10 +1,11 @@
 """The names in a sentence, found by their capital letters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
 
-from agent.grounding.common_words import ORDINARY, TITLES
+from agent.grounding.common_words import ORDINARY, TAKEN_AS_KNOWN, TITLES
 from tools.words import STOP_WORDS, fold, stem, words
 
 _LETTER = r"\p{Latin}\p{Cyrillic}\p{Greek}"
@@ -15,6 +16,19 @@ _PARTS = regex.compile(_PART)
 _OPENS_CLAUSE = regex.compile(r"""(?r)(?:^|[:;|.!?—–•"“‘]|\s['-])[\s("“‘']*$""")
 _ORDINARY_ENDING = regex.compile(
     r"...(?:ly|ing|ed|tions?|sions?|ments?|ness|ity|ities|ous|ful|ive|ical|ists|ers)$"
+)
+# What only a person or a body does, and how one is introduced.
+_ACTS = regex.compile(
+    r"""(?x)['’]s\ |\ (?:also\ |now\ |later\ |has\ |had\ )?(?:said|says|told|announced|reported|posted|sold
+    |sells|delivered|employs|won|founded|launched|acquired|bought|signed|scored|wrote|directed|earned|died
+    |married|joined|owns|hired|beat|defeated|paid|funded|built|designed|developed|invented|discovered|plans
+    |agreed|denied|sued|resigned|was\ (?:born|founded|elected)|is\ (?:based|headquartered))\b"""
+)
+_BEFORE_SUBJECT = regex.compile(r"(?r)(?:^\W*|, |^(?:But|And|Yet) |\b(?:said|says)(?: that)? )(?:[Tt]he )?$")
+_NOT_A_SUBJECT = regex.compile(r"-|:|,? (?:said|says|told|wrote|found|estimate[sd]|report(?:s|ed) that)\b")
+# Italy and Boeing only end like ordinary words.
+_SEEMS_NAME = regex.compile(
+    r"\w+(?:ly (?:is|was|has|had|won)\b|(?:ly|ing)(?:['’]s | (?:said|sold|delivered|reported)))"
 )
 _PERIOD = regex.compile(r"(?:q[1-4]|h[12]|fy\d*)")
 
@@ -33,13 +47,26 @@ class Name:
     def is_acronym(self) -> bool:
         return len(self.parts) == 1 and self.text.rstrip("s").isupper() and self.parts[0].isalpha()
 
+    @property
+    def is_taken_as_known(self) -> bool:
+        return " ".join(self.parts) in TAKEN_AS_KNOWN
+
+    @property
+    def telling(self) -> list[str]:
+        """The parts that set it apart: "Karsund", of "Karsund Bridge"."""
+        return [part for part in self.parts if stem(part) not in ORDINARY]
+
 
 def names(text: str) -> list[Name]:
     found = []
     for run in _RUN.finditer(text):
         opens = _OPENS_CLAUSE.search(text[max(0, run.start() - 6) : run.start()]) is not None
         parts = list(_PARTS.finditer(text, *run.span()))
-        if opens and _is_ordinary(parts[0][0], alone=len(parts) == 1):
+        if (
+            opens
+            and _is_ordinary(parts[0][0], alone=len(parts) == 1)
+            and not _SEEMS_NAME.match(text, run.start())
+        ):
             parts, opens = parts[1:], False
         parts = [part for part in parts if _identifies(part[0])]
         if parts:
@@ -48,6 +75,20 @@ def names(text: str) -> list[Name]:
             keys = tuple("".join(words(part[0])) for part in parts)
             found.append(Name(text[start:end], start, end, keys, is_sure))
     return found
+
+
+def acts_as_name(name: Name, text: str) -> bool:
+    """A singular with no article that does what people do is a name, though it opens the sentence."""
+    is_plural = name.text.endswith("s") and not name.text.endswith(("us", "ss", "is"))
+    return not is_plural and _ACTS.match(text, name.end) is not None
+
+
+def opening_name(text: str, found: Sequence[Name]) -> Name | None:
+    """The name that is the sentence's subject, passing over whoever is only reported to say it."""
+    for name in found[:2]:
+        if _BEFORE_SUBJECT.search(text, 0, name.start) and not _NOT_A_SUBJECT.match(text, name.end):
+            return name if name is found[0] or " said " in text[: name.start] else None
+    return None
 
 
 def _is_ordinary(word: str, *, alone: bool) -> bool:

@@ -75,24 +75,24 @@ SCALES = _table(
     {
         "dozen दर्जन": 12,
         "hundred सौ": 100,
-        "thousand हज़ार tausend mil mille тыс тысяч 千": 1e3,
+        "thousand हज़ार tausend mil mille mila duizend тыс тысяч 千": 1e3,
         "万 萬": 1e4,
         "lakh lakhs lac lacs लाख": 1e5,
         "million millions mn mln मिलियन": 1e6,
-        "millón millones millionen mio milhão milhões milioni miljoen млн": 1e6,
+        "millón millones millionen mio milhão milhões milione milioni miljoen млн": 1e6,
         "crore crores cr करोड़": 1e7,
         "亿 億": 1e8,
         "billion billions bn bln अरब बिलियन milliard milliards milliarde milliarden": 1e9,
-        "mrd miliardi miljard bilhão bilhões млрд": 1e9,
+        "mrd md mds mld miliardo miliardi miljard millardo millardos bilhão bilhões млрд": 1e9,
         "खरब": 1e11,
-        "trillion trillions tn trn ट्रिलियन billionen billones": 1e12,
+        "trillion trillions tn trn ट्रिलियन billionen billón billones": 1e12,
     }
 )
 # These are scales only when they touch the digits, or in a sum of money.
 SCALE_LETTERS = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 
 _CURRENCIES = {
-    "dollar": "$ us$ usd dollar dollars us_dollars dólares डॉलर",
+    "dollar": "$ us$ usd dollar dollars us_dollars dólar dólares dollari डॉलर",
     "euro": "€ eur euro euros यूरो",
     "pound": "£ gbp sterling pounds_sterling",
     "rupee": "₹ rs inr rupee rupees रुपये रुपए रुपया रुपयों रु",
@@ -100,7 +100,9 @@ _CURRENCIES = {
 }
 CURRENCIES = {word: Unit(name) for name, listed in _CURRENCIES.items() for word in _spellings(listed)}
 _MEASURES: dict[str, dict[str, float]] = {
-    "percent": {"% percent per_cent pct प्रतिशत फ़ीसदी prozent por_ciento pour_cent por_cento": 1},
+    "percent": {
+        "% percent per_cent pct प्रतिशत फ़ीसदी prozent procent per_cento por_ciento pour_cent por_cento": 1
+    },
     "points": {"percentage_point percentage_points pp प्रतिशत_अंक": 1, "basis_points bps": 0.01},
     "times": {"times x × fold गुना": 1},
     "length": {
@@ -152,11 +154,11 @@ UNITS = CURRENCIES | {
 
 _HEDGES: dict[Hedge, str] = {
     "about": """about around near approximately approx roughly some circa estimated ~ ≈ लगभग क़रीब तक़रीबन
-        etwa rund environ unos cerca_de alrededor_de""",
+        etwa rund ca ungefähr environ unos unas cerca_de alrededor_de aproximadamente ongeveer""",
     "over": """over above more_than at_least exceeding exceeds exceeded upwards_of greater_than >
-        más_de plus_de""",
+        más_de plus_de mais_de più_di oltre über mehr_als meer_dan""",
     "under": "under below less_than fewer_than up_to at_most <",
-    "nearly": "nearly almost close_to just_under casi près_de knapp",
+    "nearly": "nearly almost close_to just_under casi près_de presque quase quasi knapp fast bijna",
 }
 HEDGES = {word: hedge for hedge, listed in _HEDGES.items() for word in _spellings(listed)}
 _HEDGES_AFTER: dict[Hedge, str] = {"over": "+ or_more से_अधिक से_ज़्यादा", "under": "से_कम", "about": "or_so"}

@@ -80,7 +80,7 @@ def check_row(row: ClaimRow, today: date) -> Checked:
     whole = Statement(" ".join(text.split()), len(text), len(text))
     findings = []
     for statement in statements(text) or [whole]:
-        assertion = Assertion(statement.text, Setting(today), labels=statement.labels)
+        assertion = Assertion(statement.text, Setting(today, library), labels=statement.labels)
         attribution = Attribution(assess(assertion, library.sources, Background()))
         findings.append(Finding(statement, to_claim(statement.text, attribution, ()), attribution, ()))
     return Checked(text, tuple(findings), library, draft=False)

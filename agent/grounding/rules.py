@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent.grounding import coverage
 from agent.grounding.arithmetic import Working, from_calculations, work_out
 from agent.grounding.assertion import Assertion, is_firm
-from agent.grounding.comparison import compare
+from agent.grounding.comparison import compare, is_own_comparison, sides_in_sources
 from agent.grounding.date_rule import check_dates
 from agent.grounding.figure_rule import check_figures
 from agent.grounding.figures import Figure
@@ -55,7 +55,9 @@ def assess(assertion: Assertion, sources: Sequence[Source], background: Backgrou
     chosen = coverage.passages(inquiry)
     features = coverage.features(inquiry, chosen) if chosen else ()
     score = coverage.probability(features) if features else 0.0
-    score = min(score, coverage.SHORT_OF_SUPPORT) if inquiry.lacks_a_name else score
+    is_ranked_alone = is_own_comparison(inquiry)
+    is_unproven = inquiry.is_unproven or (is_ranked_alone and len(inquiry.backed) < 2)
+    score = min(score, coverage.SHORT_OF_SUPPORT) if is_unproven else score
     backed = list(inquiry.backed.values())
 
     if comparison := compare(inquiry):
@@ -92,7 +94,7 @@ def assess(assertion: Assertion, sources: Sequence[Source], background: Backgrou
         )
     if score >= coverage.SUPPORTED_FROM:
         return Assessment("supported", "", score, chosen, backed=backed, features=features, needs=needs)
-    features = () if inquiry.lacks_a_name else features
+    features = () if is_unproven else features
     reason = (
         f"no passage clearly gives {inquiry.doubts[0]}" if inquiry.doubts else "no passage clearly says this"
     )
@@ -121,7 +123,8 @@ def _derive(inquiry: Inquiry, background: Background) -> list[Working]:
 
 
 def _is_wrong_multiple(figure: Figure, inquiry: Inquiry) -> bool:
-    sides = [other for other in inquiry.backed if other.form != "year"]
+    sides = [other for other in inquiry.backed if other.form not in ("year", "ordinal")]
+    sides = sides or [stated.figure for stated in sides_in_sources(inquiry) or ()]
     return figure.unit.measures == "times" and len(sides) == 2 and same_kind(*sides)
 
 

@@ -1,14 +1,18 @@
 """Spots a changed fact by its place: the same words around it, and something else between them."""
 
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple, Protocol
 
+from agent.grounding.common_words import TITLES
 from tools.words import words
 
 _REACH_WORDS = 4
 _REACH_CHARS = 60
 # Fewer words than this agree by chance.
 _CONVINCING = 3
+# These come and go with the name beside them.
+_PASSED_OVER = TITLES | {"the"}
 
 
 class _Span(Protocol):
@@ -43,7 +47,8 @@ def displaces(rival: int, own: int) -> bool:
 
 @lru_cache(maxsize=8192)
 def _slot(before: str, after: str) -> Slot:
-    return Slot((*reversed(words(before)), "^")[:_REACH_WORDS], (*words(after), "$")[:_REACH_WORDS])
+    leading = dropwhile(_PASSED_OVER.__contains__, reversed(words(before)))
+    return Slot((*leading, "^")[:_REACH_WORDS], (*words(after), "$")[:_REACH_WORDS])
 
 
 def _agreeing(one: tuple[str, ...], other: tuple[str, ...]) -> int:

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import regex
 
+from agent.grounding.common_words import SYNONYMS
 from agent.grounding.dates import DateMention, dates, may_hold_date
 from agent.grounding.figures import Figure, figures, may_hold_figure
 from agent.grounding.language import consonants, has_decimal_comma, language_of
-from agent.grounding.names import Name, names
+from agent.grounding.names import Name, acts_as_name, names, opening_name
 from agent.grounding.number_words import SCALES, Unit
 from agent.grounding.rounding import reach
 from tools.sentences import sentence_spans, unwrap
@@ -28,7 +29,9 @@ _CAPITALISED_RUN = regex.compile(
     r"\p{Lu}[\p{L}.]*+(?:[ -](?:(?:of|and|for|the|on|&) ){0,2}\p{Lu}[\p{L}.]*+)+"
 )
 _ACRONYM = regex.compile(r"\b[A-Z](?:\.?[A-Z]){1,7}\b")
+_REFERS_BACK = regex.compile(r"(?:It|Its|He|His|She|Her|They|Their|The (?:company|firm|group))\b")
 _NEIGHBOURS = 2
+_SUBJECT_LASTS = 3
 # Looking further down a common word's or figure's list would make the work quadratic.
 _MOST_SENTENCES = 200
 _MOST_SOURCES = 40
@@ -46,7 +49,7 @@ class Sentence:
 
     def __post_init__(self) -> None:
         self.words = words(self.text)
-        self.terms = frozenset(map(stem, set(self.words) - STOP_WORDS))
+        self.terms = with_synonyms(map(stem, set(self.words) - STOP_WORDS))
 
     @cached_property
     def dates(self) -> list[DateMention]:
@@ -55,6 +58,19 @@ class Sentence:
     @cached_property
     def names(self) -> list[Name]:
         return names(blanked(self.text, self.dates))
+
+    @cached_property
+    def subject(self) -> Name | None:
+        """The name that it is about: the one that opens it, or else one of the sentences just before."""
+        earlier = self.source.sentences[max(0, self.index - _SUBJECT_LASTS) : max(0, self.index)]
+        return next(filter(None, (each._opening_name for each in (self, *reversed(earlier)))), None)
+
+    @cached_property
+    def _opening_name(self) -> Name | None:
+        name = opening_name(self.text, self.names)
+        if name and (name.is_sure or acts_as_name(name, self.text) or self.source.has_as_name(name.text)):
+            return name
+        return None
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -70,8 +86,12 @@ class Sentence:
 
     @cached_property
     def own_terms(self) -> frozenset[str]:
-        """A table row is read with its header."""
-        return self.terms | self.table_header.terms if self.table_header else self.terms
+        """A table row is read with its header, and "It" with the name that it stands for."""
+        if self.table_header:
+            return self.terms | self.table_header.terms
+        if _REFERS_BACK.match(self.text) and self.subject:
+            return self.terms.union(terms(self.subject.text))
+        return self.terms
 
     @cached_property
     def terms_around(self) -> frozenset[str]:
@@ -136,6 +156,19 @@ class Source:
                 for index in held[:_MOST_SENTENCES]:
                     scores[index] += weight
         return [self.sentences[index] for index in heapq.nlargest(limit, scores, key=scores.__getitem__)]
+
+    def has_as_word(self, word: str) -> bool:
+        return any(f" {word.lower()}" in each.text for each in self._holding(word))
+
+    def has_as_name(self, word: str) -> bool:
+        """Whether it has a capital even where a sentence does not begin, or keeps coming back with one."""
+        held = self._holding(word)
+        is_marked = any(name.is_sure and word in name.text for each in held for name in each.names)
+        return (is_marked or len(held) > 1 or word in self.title.text) and not self.has_as_word(word)
+
+    def _holding(self, word: str) -> list[Sentence]:
+        held = (self.sentences[index] for index in self.postings.get(stem(word.lower()), ())[:8])
+        return [each for each in held if word.lower() in each.words]
 
     def figures_like(self, claimed: Figure) -> list[Stated]:
         low, high = reach(claimed)
@@ -214,6 +247,11 @@ class Library:
             for source in held[:_MOST_SOURCES]:
                 scores[source] += 1 / math.sqrt(len(held))
         return heapq.nlargest(limit, scores, key=scores.__getitem__)
+
+
+def with_synonyms(stems: Iterable[str]) -> frozenset[str]:
+    held = frozenset(stems)
+    return held.union(*map(SYNONYMS.__getitem__, held & SYNONYMS.keys()))
 
 
 def blanked(text: str, spans: Iterable[DateMention | Figure | Name]) -> str:

@@ -27,6 +27,7 @@ _CELL = regex.compile(r"(?:\\.|[^|\\])++")
 # A sentence of any length is checked in pieces, since the rules compare its parts in pairs.
 _PIECE = regex.compile(r"(?=\S)(?:\s*+(?:\w{1,100}|\S)){1,250}")
 _BOLD_LINE = regex.compile(r"\s*(\*\*|__)[^*_\d.।]{1,80}\1:?\s*")
+_BOLD_LEAD = regex.compile(r"\*\*(?:\p{L}+ ){0,2}\p{L}+(?:\.\*\*|\*\*\.)")
 _NOT_FOUND = regex.compile(
     r"""(?ix)^(?:(?:however|unfortunately|but|note)[,:]\ )?(?:
     (?:i|we)\ (?:could\ ?n[o'’]t|can\ ?n?[o'’]t|did\ ?n[o'’]t
@@ -41,6 +42,12 @@ _NOT_FOUND = regex.compile(
 )
 _PREAMBLE = regex.compile(
     r"(?i)(?:here (?:is|are)|here['’]s|below (?:is|are)) (?:what|an? (?:\w+ )?(?:summary|overview))\b.*"
+)
+_CHATTER = regex.compile(
+    r"(?i)(?:please )?(?:let me|feel free|(?:i )?hope (?:this|that)"
+    r"|if you(?:['’]d| would)? (?:like|want|need), i"
+    r"|i(?: can|['’]ll| will|['’]d be|['’]m happy)|happy to)\b\D*"
+    r"|(?:sure|certainly|of course|(?:great|good) question)\W*"
 )
 _TURNS_TO_A_CLAIM = regex.compile(r"(?i)(?:\bbut|\balthough|\bthough|;)\s.*\d")
 _DATELINE = regex.compile(
@@ -152,6 +159,9 @@ def _masked(written: str, offset: int, defined: Mapping[str, str]) -> tuple[str,
 
 def _sentences(masked: str, block: Block, links: list[Link]) -> list[Statement]:
     spans = list(_spans(unwrap(masked.replace(_HIDDEN, " "))))
+    # A few bold words that lead into a paragraph are its heading, except at the very top, where they answer.
+    if block.start and len(spans) > 1 and _BOLD_LEAD.fullmatch(masked, *spans[0]):
+        spans = spans[1:]
     found = []
     for start, end in spans:
         closing = _CLOSING.search(masked, start, end)
@@ -211,7 +221,7 @@ def _plain(masked: str) -> str:
 
 
 def _is_claim(text: str) -> bool:
-    if not words(text) or text.endswith(("?", "？")) or _DATELINE.fullmatch(text):
+    if not words(text) or text.endswith(("?", "？")) or _DATELINE.fullmatch(text) or _CHATTER.fullmatch(text):
         return False
     if (text.endswith(":") or _PREAMBLE.fullmatch(text)) and not regex.search(r"\d\d|\d[%.]|[$€£₹]", text):
         return False

@@ -86,7 +86,7 @@ def _reversed(inquiry: Inquiry, sentence: Sentence) -> str:
     claimed = set(inquiry.assertion.terms)
     for pair in _OPPOSITES:
         for ours, theirs in (pair, pair[::-1]):
-            is_opposed = claimed & ours and sentence.terms & theirs
+            is_opposed = claimed & ours and theirs.intersection(map(stem, sentence.words))
             if not is_opposed or claimed & theirs or sentence.terms & ours or "than" in sentence.words:
                 continue
             if inquiry.share(sentence.terms | ours) >= _SAME_STATEMENT and not _NEGATION.search(
