@@ -28,8 +28,9 @@ _GAP = regex.compile(
 _SUM = regex.compile(r"(?i)\b(?:total\w*|combined|together|altogether|in all|sum|between them)\b|कुल")
 _MEAN = regex.compile(r"(?i)\b(?:average|mean)\b|औसत")
 _RATE = regex.compile(r"(?i)\b(?:per|each|apiece)\b|प्रति\b")
+_EACH_OF_TWO = regex.compile(r"(?i)\b(?:both|and)\b[^,.;]{1,60}\b(?:each|apiece)\b")
 _UNTIL_TODAY = regex.compile(
-    r"(?i)\b(?:ago|since|now|today|(?:is|are) [\w ]{1,20} old|ha(?:s|ve) been)\b|पहले"
+    r"(?i)\b(?:ago|since|first|now|today|(?:is|are) [\w ]{1,20} old|ha(?:s|ve) \w+ for|ha(?:s|ve) been)\b|पहले"
 )
 _TIMES_IN = {("day", "week"): 7, ("day", "year"): 365, ("week", "year"): 52, ("month", "year"): 12}
 _MOST_INPUTS = 8
@@ -53,7 +54,18 @@ def work_out(figure: Figure, inquiry: Inquiry, earlier: Sequence[Stated]) -> Wor
     own = list(inquiry.backed.values())
     beside = [Stated(each, stated.sentence) for stated in own for each in stated.sentence.figures]
     sides = list(sides_in_sources(inquiry) or ())
-    for pool in (own, sides, own + list(earlier), own + close, own + beside):
+    alike = [
+        Stated(each, near)
+        for sentence in inquiry.closest[:1] + inquiry.anchors
+        for near in sentence.neighbours(1)
+        for each in near.figures
+        if figure.unit.measures and each.unit == figure.unit
+    ]
+    if figure.unit == UNITS["years"]:
+        alike += [
+            Stated(each, near) for near in inquiry.closest[:3] for each in near.figures if each.form == "year"
+        ]
+    for pool in (own, sides, own + list(earlier), own + close, own + beside, alike):
         inputs = list({stated.figure.value: stated for stated in reversed(pool)}.values())[-_MOST_INPUTS:]
         for value, written, used in chain(
             _results(figure, text, inputs), _ages(figure, inquiry, inputs), _rescaled(text, figure, inputs)
@@ -137,6 +149,14 @@ def _results(
             continue
         if _RATE.search(text) and one.unit == figure.unit and "year" not in (one.form, other.form):
             yield one.value / other.value, f"{one.text} ÷ {other.text}", used
+        if (
+            _RATE.search(text)
+            and _SUM.search(text)
+            and one.unit == figure.unit
+            and other.noun
+            and not other.unit.measures
+        ):
+            yield one.value * other.value, f"{one.text} × {other.text}", used
         if not same_kind(one, other):
             continue
         if one.form == "year":
@@ -161,6 +181,8 @@ def _results(
     alike = [
         stated for stated in inputs if same_kind(figure, stated.figure) and stated.figure.unit == figure.unit
     ]
+    if _SUM.search(text) and _EACH_OF_TWO.search(text):
+        yield from ((2 * each.figure.value, f"{each.figure.text} × 2", (each,)) for each in alike)
     for group in (*combinations(alike, 2), *combinations(alike, 3), tuple(alike)):
         total, written = (
             sum(each.figure.value for each in group),

@@ -10,9 +10,10 @@ from agent.grounding.clauses import clause_of, topic_of
 from agent.grounding.dates import dates
 from agent.grounding.figures import Figure, figures
 from agent.grounding.language import has_decimal_comma, is_latin, language_of
+from agent.grounding.library import Library
 from agent.grounding.names import Name, acts_as_name, names
 from agent.grounding.number_words import HEDGES
-from agent.grounding.sources import Library, Source, blanked
+from agent.grounding.sources import Source, blanked
 from tools.words import terms, words
 
 _QUOTATION = regex.compile(r"""“([^“”]+)”|"([^"]+)"|«([^«»]+)»|(?<!\w)‘([^‘’]+)’(?!\w)""")

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from agent.grounding.assertion import Assertion
 from agent.grounding.comparison import ranks_names
+from agent.grounding.library import Library
 from agent.grounding.name_forms import mentions, missing_parts
 from agent.grounding.rounding import says
 from agent.grounding.rules import Assessment, Background, assess
-from agent.grounding.sources import Library, Sentence, Source, Stated
+from agent.grounding.sources import Sentence, Source, Stated
 from agent.result import FLAGGED, Verdict
 from tools.reprints import is_reprint
 from tools.urls import site

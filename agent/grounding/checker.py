@@ -11,9 +11,10 @@ from agent.grounding.attribution import BACKED, Attribution, Attributor
 from agent.grounding.cleaning import clean
 from agent.grounding.findings import Finding, marked, rests_on, to_claim
 from agent.grounding.language import language_of
+from agent.grounding.library import Library
 from agent.grounding.links import find_links
 from agent.grounding.rules import Assessment, Background
-from agent.grounding.sources import Library, Stated
+from agent.grounding.sources import Stated
 from agent.grounding.statements import Statement, statements
 from agent.result import FLAGGED, Claim
 from tools.reprints import is_reprint

@@ -19,7 +19,7 @@ _EARLIER = regex.compile(
     r"|used to|original\w*|initial\w*|beg[au]n|start\w*|old|peak\w*|from)\b"
 )
 _PERIOD = regex.compile(
-    r"(?i)(?:\b(?:a|an|per|each|every) |/)(second|minute|hour|day|week|month|year)\b"
+    r"(?i)(?:\b(?:a|an|per|each|every)[ -]|/)(second|minute|hour|day|week|month|year)\b"
     r"(?![ -](?:ago|earl|lat|before|after|on|over|prior|old|of|into))"
     r"|\b(hourly|daily|weekly|monthly|annually)\b"
 )

@@ -111,7 +111,7 @@ def is_own_comparison(inquiry: Inquiry) -> bool:
 
 
 def _word(found: "regex.Match[str]") -> str:
-    return found[0].removeprefix("as ").partition(" ")[0]
+    return str(found[0]).removeprefix("as ").partition(" ")[0]
 
 
 def sides_in_sources(inquiry: Inquiry) -> tuple[Stated, Stated] | None:

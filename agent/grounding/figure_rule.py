@@ -13,6 +13,7 @@ from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.name_forms import mentions
 from agent.grounding.names import Name, acts_as_name
 from agent.grounding.rivals import counts_something_else, find_rival, fit, gives, likeness, topic_share
+from agent.grounding.rounding import conversions
 from agent.grounding.slots import displaces
 from agent.grounding.sources import Source, Stated
 
@@ -72,6 +73,10 @@ def _check(inquiry: Inquiry, figure: Figure) -> None:
         return
     elif not is_firm(figure) or (found and _may_stand_far(inquiry, figure)):
         inquiry.doubts.append(figure.text)
+    elif figure.form == "words" and figure.unit.measures == "time" and figure.value <= 10:
+        # A source's "weeklong" or "until Friday" is fairly told as so many days.
+        inquiry.doubts.append(figure.text)
+        inquiry.is_unproven = True
     else:
         where = "is in the source, but about something else" if anywhere else "is not in the sources"
         inquiry.problems.append(Problem("unsupported", f"{figure.text} {where}", figure=figure))
@@ -82,8 +87,9 @@ def _other_actor(inquiry: Inquiry, figure: Figure, stated: Stated) -> Name | Non
     assertion, actor = inquiry.assertion, stated.sentence.subject
     if actor not in stated.sentence.names or not actor or not is_anothers(assertion, figure, stated):
         return None
-    both_act = acts_as_name(actor, stated.sentence.text) and acts_as_name(
-        claimed_for(assertion, figure)[0], assertion.text
+    owner = claimed_for(assertion, figure)[0]
+    both_act = acts_as_name(actor, stated.sentence.text) and (
+        not owner.start or acts_as_name(owner, assertion.text)
     )
     return actor if both_act and is_firm(figure) and topic_share(inquiry, figure, stated) == 1 else None
 
@@ -121,9 +127,11 @@ def _may_stand_far(inquiry: Inquiry, figure: Figure) -> bool:
 
 
 def _occurrences(inquiry: Inquiry, figure: Figure) -> list[Stated]:
-    # The closest sentences are read directly, which also finds a figure given in another unit.
     close = [Stated(each, sentence) for sentence in inquiry.closest for each in sentence.figures]
-    indexed = [stated for source in inquiry.sources for stated in source.figures_like(figure)]
+    readings = [figure, *conversions(figure)]
+    indexed = [
+        stated for each in readings for source in inquiry.sources for stated in source.figures_like(each)
+    ]
     giving = (stated for stated in chain(close, indexed) if _gives(inquiry, stated, figure))
     return list(dict.fromkeys(islice(giving, _MOST_COMPARED)))
 
@@ -144,10 +152,18 @@ def _may_be_reworded(inquiry: Inquiry, figure: Figure, stated: Stated) -> bool:
         return False
     if figure.value < _DISTINCTIVE and counts_something_else(figure, stated):
         return False
-    return (
-        len(sentence.source.sentences) <= _SHORT_PAGE
-        or not assertion.topic(figure).isdisjoint(sentence.terms)
-        or any(each in sentence.neighbours(_WITHIN_REACH) for each in inquiry.closest[:2])
+    if len(sentence.source.sentences) <= _SHORT_PAGE or not assertion.topic(figure).isdisjoint(
+        sentence.terms
+    ):
+        return True
+    # A sentence can be among the closest for its figure alone, which is no sign of its subject.
+    places = [each for each in inquiry.closest if inquiry.share(each.terms)][:2] + inquiry.anchors
+    return any(each in sentence.neighbours(_WITHIN_REACH) for each in places) or any(
+        gives(Stated(each, sentence), other)
+        for other in assertion.figures
+        if other is not figure
+        for each in sentence.figures
+        if each != stated.figure
     )
 
 

@@ -163,8 +163,9 @@ class _Parser:
         parts = known.FRACTIONS.get(self._word(joined), 0)
         if 0 < value < parts and (word != "a" or self._word(joined + 1) == "of"):
             return _Number(100 * value / parts, joined + 1, "fraction", unit=_PERCENT)
-        if self.words[after : after + 3] == ["and", "a", "half"]:
-            return _Number(value + 0.5, after + 3, "words", 1)
+        for half in (["and", "a", "half"], ["-", "and", "-", "a", "-", "half"]):
+            if self.words[after : after + len(half)] == half:
+                return _Number(value + 0.5, after + len(half), "words", 1)
         if after == at or (word == "a" and self._word(after) not in known.SCALES):
             return None
         return _Number(value, after, "words", int(value % 1 > 0))

@@ -15,7 +15,6 @@ from agent.grounding.sources import Sentence
 from tools.words import STOP_WORDS, stem, terms
 
 _SAME_SUBJECT = 0.5
-_SAME_STATEMENT = 0.75
 # What can part two names whose order does not matter.
 _JOINS = regex.compile(
     r"(?:[\s,&/()'’.-]|\p{Lu}\w*+|(?:and|or|of|the|with|vs|versus|married|met|played|faced|borders|joined)\b)*+"
@@ -24,6 +23,12 @@ _PRONOUN = regex.compile(r"(?:He|She|It|They|His|Her|Its|Their|The \p{Ll}+)\b")
 _COUNTS_AS_NOUN = regex.compile(r"(?ri)\b(?:an?|your|their|its|his|her|each|per) $")
 _REPORT = regex.compile(r" (?:report|study|survey|poll|analysis|article|official|spokes|statement)")
 _LINK = regex.compile(r" (?:(?!and |or |with |near )\p{Ll}+ ){1,4}")
+# "Snowfall was 40 cm" and "Uptake dropped 5%" tell of a quantity.
+_MEASURES = regex.compile(
+    r" (?:(?:is|was) (?:\w+ )?\W?\d|reached|averaged|totall?ed|peaked"
+    r"|\w+ed (?:by |to |from )?\W?\d+(?:\.\d+)?%)"
+)
+_JOINING = frozenset(("of", "and", "the", "for"))
 _VERB = regex.compile(r" (is|was|has|had|will|\w+ed|\w+s)\b")
 _REFERS_BACK = regex.compile(
     r"^(?:The \p{Ll}|It\b|Its\b)|\b(?i:he|she|his|her|they|their|the (?:film|series|company))\b"
@@ -111,23 +116,25 @@ def _is_abbreviation(inquiry: Inquiry, name: Name) -> bool:
         return True
     short = name.text.removesuffix("s").lower()
     spelled = (
-        "".join(word[0] for word in each.words if word not in STOP_WORDS) for each in inquiry.closest[:3]
+        "".join(word[0] for word in each.words if word not in _JOINING)
+        for each in inquiry.closest[:3] + inquiry.anchors
     )
     return len(short) > 2 and any(short in initials for initials in spelled)
 
 
 def _usurps(inquiry: Inquiry, name: Name) -> bool:
-    """An unknown first word is a name if the source says the very same of another name."""
-    verb = _VERB.match(inquiry.assertion.text, name.end)
-    if not verb or name.start or name.text.endswith("s"):
+    """An unknown first word is a name if the source says much the same of another name."""
+    text = inquiry.assertion.text
+    verb = _VERB.match(text, name.end)
+    if not verb or name.start or _MEASURES.match(text, name.end):
+        return False
+    if name.text.endswith("s") and verb[1] not in ("is", "was", "has"):
         return False
     return any(
-        verb[1] in each.words
-        and inquiry.share(each.terms | {stem(name.parts[0])}) >= _SAME_STATEMENT
-        and each.subject
-        and not any(is_same(each.subject, other) for other in inquiry.assertion.names)
-        and (each.subject in each.names or _REFERS_BACK.match(each.text))
-        for each in inquiry.on_subject(_SAME_SUBJECT)[:1]
+        not any(is_same(other, each) for each in inquiry.assertion.names)
+        for sentence in inquiry.on_subject(_SAME_SUBJECT)[:1]
+        for other in (sentence.subject, *(each for each in sentence.names if each.is_sure))
+        if other
     )
 
 

@@ -131,6 +131,7 @@ _MEASURES: dict[str, dict[str, float]] = {
     },
     "speed": {"km_h kph kmph kilometres_per_hour kilometers_per_hour": 1, "mph miles_per_hour": 1.609344},
     "power": {"kw kilowatts": 1, "mw megawatt megawatts मेगावाट": 1e3, "gw gigawatt gigawatts गीगावाट": 1e6},
+    "horsepower": {"hp bhp horsepower": 1},
     "energy": {"kwh": 1, "mwh": 1e3, "gwh": 1e6, "twh": 1e9},
     "data": {"kb": 1, "mb megabytes": 1e3, "gb gigabytes": 1e6, "tb terabytes": 1e9},
     "celsius": {"°c °_c degrees_celsius celsius डिग्री_सेल्सियस": 1},
@@ -163,4 +164,4 @@ _HEDGES: dict[Hedge, str] = {
 HEDGES = {word: hedge for hedge, listed in _HEDGES.items() for word in _spellings(listed)}
 _HEDGES_AFTER: dict[Hedge, str] = {"over": "+ or_more से_अधिक से_ज़्यादा", "under": "से_कम", "about": "or_so"}
 HEDGES_AFTER = {word: hedge for hedge, listed in _HEDGES_AFTER.items() for word in _spellings(listed)}
-RANGE_WORDS = frozenset(_spellings("- – — to and or से"))
+RANGE_WORDS = frozenset(_spellings("- -- – — to and or से"))

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import regex
+
 from agent.grounding.assertion import is_firm
 from agent.grounding.clauses import clause_of, looks_back
 from agent.grounding.common_words import FALLS
@@ -12,9 +14,10 @@ from agent.grounding.holders import claimed_for, is_anothers, is_given_for
 from agent.grounding.inquiry import Inquiry
 from agent.grounding.name_forms import is_same
 from agent.grounding.names import Name
+from agent.grounding.number_words import Unit
 from agent.grounding.rounding import same_kind, says
 from agent.grounding.slots import displaces, slot_of
-from agent.grounding.sources import Stated, with_synonyms
+from agent.grounding.sources import Sentence, Stated, with_synonyms
 from tools.words import terms
 
 # Shares of the claim's words that a sentence needs: to be looked at, and to speak against a figure.
@@ -38,7 +41,9 @@ def fit(inquiry: Inquiry, figure: Figure, stated: Stated) -> float:
     sentence = stated.sentence
     wording = inquiry.share(sentence.own_terms) + 0.3 * inquiry.share(sentence.terms_around)
     has_same_digits = math.isclose(figure.value / figure.scale, stated.figure.value / stated.figure.scale)
-    signs = likeness(inquiry, figure, stated) + _column_fit(inquiry, figure, stated) + 3 * has_same_digits
+    signs: float = (
+        likeness(inquiry, figure, stated) + _column_fit(inquiry, figure, stated) + 3 * has_same_digits
+    )
     signs += (sentence in inquiry.closest[:1]) + 2 * topic_share(inquiry, figure, stated)
     signs -= (
         clause_of(sentence.text, stated.figure).is_former
@@ -58,11 +63,29 @@ def find_rival(inquiry: Inquiry, figure: Figure, own: Stated | None) -> Stated |
     others = [
         Stated(other, sentence)
         for sentence in inquiry.on_subject(_RELATED)
-        for other in sentence.figures
+        for other in (
+            *sentence.figures,
+            *(_days(sentence) if figure.form == "digits" and not figure.unit.measures else ()),
+        )
         if not gives(Stated(other, sentence), figure) and other.text.lower() not in ("one", "एक")
     ]
     rivals = [each for each in others[:_MOST_COMPARED] if _takes_place(inquiry, figure, each, own)]
     return max(rivals, key=lambda rival: fit(inquiry, figure, rival), default=None)
+
+
+def _days(sentence: Sentence) -> list[Figure]:
+    """A date's day is no figure, but a claim may have put a figure in its place."""
+    return [
+        Figure(
+            day[0],
+            mention.start + day.start(),
+            mention.start + day.end(),
+            mention.day,
+            Unit("day of the month"),
+        )
+        for mention in sentence.dates
+        if mention.day and (day := regex.search(rf"\b{mention.day}\b", mention.text))
+    ]
 
 
 def _takes_place(inquiry: Inquiry, figure: Figure, rival: Stated, own: Stated | None) -> bool:

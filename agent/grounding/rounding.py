@@ -1,8 +1,10 @@
 """When a claimed figure is an honest way of saying a stated one."""
 
 import math
+from dataclasses import replace
 
 from agent.grounding.figures import Figure
+from agent.grounding.number_words import UNITS
 
 # However round a figure is, it may not stray further than this from the truth.
 _MOST_UNHEDGED = 0.05
@@ -61,6 +63,15 @@ def reach(claimed: Figure) -> tuple[float, float]:
         return size * (1 - _MOST_HEDGED), size * (1 + _MOST_BOUNDED)
     slack = _last_digit(claimed) * 0.500001
     return size - slack, size + slack
+
+
+def conversions(figure: Figure) -> list[Figure]:
+    """Roughly the same amount in each other unit of its kind, to look for."""
+    units = sorted({unit for unit in UNITS.values() if unit.measures == figure.unit.measures} - {figure.unit})
+    return [
+        replace(figure, value=figure.value * figure.unit.size / unit.size, unit=unit, hedge="about")
+        for unit in units
+    ]
 
 
 def same_kind(one: Figure, other: Figure) -> bool:

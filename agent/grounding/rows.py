@@ -13,8 +13,8 @@ from agent.grounding.checker import Checked
 from agent.grounding.cleaning import clean
 from agent.grounding.findings import Finding, to_claim
 from agent.grounding.judges import Judge, judge_together
+from agent.grounding.library import Library
 from agent.grounding.rules import Background, assess
-from agent.grounding.sources import Library
 from agent.grounding.statements import Statement, statements
 from agent.result import Verdict
 from tools.types import Document

@@ -21,7 +21,6 @@ from agent.grounding.number_words import SCALES, Unit
 from agent.grounding.rounding import reach
 from tools.sentences import sentence_spans, unwrap
 from tools.types import Document
-from tools.urls import canonical
 from tools.words import STOP_WORDS, stem, terms, words
 
 _PIECE = regex.compile(r"\S.{0,700}(?=\s|$)|\S{1,700}", regex.DOTALL)
@@ -34,7 +33,6 @@ _NEIGHBOURS = 2
 _SUBJECT_LASTS = 3
 # Looking further down a common word's or figure's list would make the work quadratic.
 _MOST_SENTENCES = 200
-_MOST_SOURCES = 40
 
 
 @dataclass(eq=False)
@@ -48,7 +46,8 @@ class Sentence:
     table_header: "Sentence | None" = None
 
     def __post_init__(self) -> None:
-        self.words = words(self.text)
+        # A tuple of strings is one less object for the garbage collector to walk, on every sentence.
+        self.words = tuple(words(self.text))
         self.terms = with_synonyms(map(stem, set(self.words) - STOP_WORDS))
 
     @cached_property
@@ -216,37 +215,6 @@ class Source:
     @cached_property
     def sounds(self) -> frozenset[str]:
         return frozenset(map(consonants, set(self.wording.split())))
-
-
-class Library:
-    """Every document that a text may rest on."""
-
-    def __init__(self, documents: Iterable[Document]) -> None:
-        self.sources = [Source(document) for document in documents if document.text.strip()]
-        self._at: dict[str, list[Source]] = defaultdict(list)
-        self._holding: dict[str, list[Source]] = defaultdict(list)
-        for source in sorted(self.sources, key=lambda source: source.document.is_snippet):
-            for key in {canonical(url) for url in (source.document.url, *source.document.aliases)}:
-                self._at[key].append(source)
-            for term in source.vocabulary:
-                self._holding[term].append(source)
-        self._by_language: dict[str, list[Source]] = defaultdict(list)
-        for source in self.sources:
-            self._by_language[source.language].append(source)
-
-    def not_in(self, language: str) -> list[Source]:
-        return [source for other, held in self._by_language.items() if other != language for source in held]
-
-    def at(self, urls: Iterable[str]) -> list[Source]:
-        return list(dict.fromkeys(source for url in urls for source in self._at.get(canonical(url), ())))
-
-    def search(self, wanted: Collection[str], limit: int) -> list[Source]:
-        scores: dict[Source, float] = defaultdict(float)
-        for term in wanted:
-            held = self._holding.get(term, [])
-            for source in held[:_MOST_SOURCES]:
-                scores[source] += 1 / math.sqrt(len(held))
-        return heapq.nlargest(limit, scores, key=scores.__getitem__)
 
 
 def with_synonyms(stems: Iterable[str]) -> frozenset[str]:
