@@ -12,7 +12,7 @@ from agent.result import FLAGGED
 from evals.common import read_rows
 from tools.types import Document
 
-_REPORTS = Path(__file__).with_suffix(".md")
+_SETS = {"Fresh": "claims_reports_fresh.md", "Used in development": "claims_reports.md"}
 _CITATION = re.compile(r"@(\w+-[0-9a-f]+)")
 # The day on which the news pages appeared.
 _NOW = datetime(2019, 11, 19, tzinfo=UTC)
@@ -41,9 +41,13 @@ def pages(data: Path) -> dict[str, Document]:
 
 def main(data: Path) -> None:
     known = pages(data)
-    reports = [
-        report.partition("\n")[2] for report in _REPORTS.read_text(encoding="utf-8").split("\n=== ")[1:]
-    ]
+    for title, name in _SETS.items():
+        print(f"{title}:")
+        _count(Path(__file__).with_name(name).read_text(encoding="utf-8"), known)
+
+
+def _count(written: str, known: dict[str, Document]) -> None:
+    reports = [report.partition("\n")[2] for report in written.split("\n=== ")[1:]]
     # Each report is checked against the pages of all twelve, so most of its evidence is beside the point.
     used = dict.fromkeys((*_CITATION.findall("".join(reports)), *_NEVER_LINKED))
     evidence = Evidence(documents=[known[name] for name in used])
