@@ -95,11 +95,8 @@ class Loop:
         draft = await self._turn([CALCULATE], limit)
         if draft is None and self._toolbox.made_progress:
             draft = await self._turn([CALCULATE], limit)
-        if (
-            draft is None
-            and self.run.evidence.documents
-            and (limit == "repeating" or self.messages[-1].role == "user")
-        ):
+        was_silent = self.messages[-1].role == "user"
+        if draft is None and self.run.evidence.documents and (was_silent or self._toolbox.only_repeated):
             return await self._answer_afresh(limit)
         return draft or Draft(limit)
 

@@ -21,13 +21,15 @@ _PUNCTUATION = re.compile(r"[.,?!]+(?= |$)")
 @dataclass
 class Toolbox:
     run: Run
-    # Whether the last turn asked for anything new.
+    # Whether the last turn got anything new, and whether it asked only for what it already had.
     made_progress: bool = False
+    only_repeated: bool = False
     _outcomes: dict[tuple[str, str], Outcome] = field(default_factory=dict)
     _asked: set[tuple[str, str, str]] = field(default_factory=set)
 
     async def answer(self, calls: Sequence[ToolCall], offered: Sequence[Tool], room: int) -> list[Message]:
         """One result for every call, in order."""
+        self.only_repeated = all(call.name in TOOLS and _key(call) in self._outcomes for call in calls)
         admitted: dict[tuple[str, str], Task] = {}
         refusals = [self._admit(call, offered, admitted) for call in calls]
         outcomes = await perform(self.run, list(admitted.values()), self.run.budget.research_deadline)
