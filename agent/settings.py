@@ -11,7 +11,6 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 from dotenv import dotenv_values
 from pydantic import (
-    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -42,8 +41,8 @@ _Words = Annotated[tuple[str, ...], _Commas, _Lower]
 _Path = Annotated[Path, BeforeValidator(lambda value: Path(value).expanduser().absolute())]
 
 
-def _setting(name: str, default: Any, description: str, *also: str, **limits: Any) -> Any:
-    return Field(default, validation_alias=AliasChoices(name, *also), description=description, **limits)
+def _setting(name: str, default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, validation_alias=name, description=description, **limits)
 
 
 class Settings(BaseModel):
@@ -188,14 +187,9 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        needs = {
-            "searxng": ("SEARXNG_URL", self.searxng_url),
-            "brave": ("BRAVE_API_KEY", self.brave_api_key),
-            "tavily": ("TAVILY_API_KEY", self.tavily_api_key),
-        }
-        for back_end, (name, value) in needs.items():
-            if back_end in self.search and not value:
-                raise ValueError(f"GROUNDWIRE_SEARCH lists {back_end}, so {name} must be set")
+        for back_end in self.search:
+            if (needed := SEARCH_BACKENDS[back_end]) and not getattr(self, needed):
+                raise ValueError(f"GROUNDWIRE_SEARCH lists {back_end}, so {needed.upper()} must be set")
         if (self.price_input is None) != (self.price_output is None):
             raise ValueError("set both LLM_PRICE_INPUT and LLM_PRICE_OUTPUT, or neither")
         if self.judge == "nli" and not all(map(find_spec, _NLI_PACKAGES)):

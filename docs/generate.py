@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import typer.main
-from pydantic import AliasChoices
 
 from agent.frontends.cli.main import app
 from agent.modes import MODES
@@ -31,9 +30,9 @@ def _default(value: Any) -> str:
 
 def _configuration() -> str:
     settings = [
-        [f"`{field.validation_alias.choices[0]}`", _default(field.default), field.description]
+        [f"`{field.validation_alias}`", _default(field.default), field.description]
         for field in Settings.model_fields.values()
-        if isinstance(field.validation_alias, AliasChoices)
+        if field.validation_alias
     ]
     providers = [
         [

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 
 from agent.export.blocks import Block, Span, Table, leaves, plain, spans_in, web_address
 from agent.export.fragments import text_directive
-from agent.export.markdown import to_markdown
 from agent.export.parse import parse
 from agent.plaintext import one_line
 from agent.result import Claim
@@ -45,12 +44,8 @@ def own_document_name(url: str, page: int | None = None) -> str:
     return f"{name}, page {page}" if page else name
 
 
-def with_receipts(markdown: str, claims: Sequence[Claim]) -> str:
-    """The text as safe Markdown, with each claim's link pointing at that claim's own passage."""
-    return to_markdown(blocks_with_receipts(markdown, claims))
-
-
 def blocks_with_receipts(markdown: str, claims: Sequence[Claim]) -> list[Block]:
+    """The text, with each claim's link pointing at that claim's own passage."""
     blocks = parse(markdown)
     known = [(claim, words(claim.text)) for claim in claims]
     for leaf, _ in leaves(blocks):

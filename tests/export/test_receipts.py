@@ -8,13 +8,18 @@ from playwright.sync_api import sync_playwright
 
 from agent.evidence import Evidence
 from agent.export.formats import export
-from agent.export.receipts import receipt_url, with_receipts
+from agent.export.markdown import to_markdown
+from agent.export.receipts import blocks_with_receipts, receipt_url
 from agent.result import Disagreement
 from tests.export.samples import HINDI, NEWS, PORT, claim, result
 from tests.servers.base import LoopbackServer
 
 STAFF = claim("The port employs 400 staff.", "staff passage")
 CRANES = claim("The port has 9 cranes.", "crane passage")
+
+
+def with_receipts(markdown, claims):
+    return to_markdown(blocks_with_receipts(markdown, claims))
 
 
 def passages(markdown, *claims):

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from pydantic import BaseModel
 from sse_starlette import EventSourceResponse
 
-from agent.effects import compute
 from agent.events import Finished
-from agent.export.formats import FORMATS, ExportUnavailable, export, file_name
+from agent.export.formats import FORMATS
 from agent.frontends.api.bodies import RunBody
 from agent.frontends.api.errors import Problem
 from agent.frontends.api.keys import KeyHolder, ServerRuns
+from agent.frontends.download import download_reply
 from agent.job import Job
 from agent.result import UNFINISHED, ModeName, Result, Status, Usage
 from agent.runs.admission import Refused
@@ -134,14 +134,7 @@ async def export_run(
         raise Refused(422, f"format must be one of {', '.join(FORMATS)}.")
     if record.result.status in UNFINISHED:
         raise Refused(409, "The run has not ended yet.")
-    try:
-        content = await compute(export, record.result, record.evidence, format)
-    except ExportUnavailable as error:
-        raise Refused(400, str(error)) from None
-    disposition = f'attachment; filename="{file_name(record.result, format)}"'
-    return Response(
-        content, media_type=FORMATS[format].media_type, headers={"Content-Disposition": disposition}
-    )
+    return await download_reply(record, format)
 
 
 def _found(value: _T | None) -> _T:

@@ -7,12 +7,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from agent.effects import compute
-from agent.export.formats import FORMATS, ExportUnavailable, export, file_name
+from agent.export.formats import FORMATS
 from agent.frontends.api.errors import error_reply
 from agent.frontends.chat.identity import caller_for, signed_in
 from agent.frontends.chat.page import wording
 from agent.frontends.chat.uploads import receive_upload
+from agent.frontends.download import download_reply
 from agent.frontends.server.state import Server
 from agent.result import UNFINISHED
 from agent.runs.admission import Caller, Refused
@@ -55,14 +55,7 @@ def chat_routes(server: Server) -> list[Route]:
         record = await server.runs.record(str(request.path_params["run_id"]), caller.owner)
         if record is None or format not in FORMATS or record.result.status in UNFINISHED:
             raise Refused(404, "That answer is not stored for this browser. Ask again, or use Copy.")
-        try:
-            content = await compute(export, record.result, record.evidence, format)
-        except ExportUnavailable as error:
-            raise Refused(400, str(error)) from None
-        disposition = f'attachment; filename="{file_name(record.result, format)}"'
-        return Response(
-            content, media_type=FORMATS[format].media_type, headers={"Content-Disposition": disposition}
-        )
+        return await download_reply(record, format)
 
     async def translations(_: Request) -> Response:
         return JSONResponse({"translation": wording()})
