@@ -1,12 +1,8 @@
 """The judge that the settings ask for."""
 
-from collections.abc import Awaitable, Callable
-
 from agent.grounding.judges import Judge
-from agent.grounding.model_judge import ModelJudge
+from agent.grounding.model_judge import Complete, ModelJudge
 from agent.grounding.nli_judge import NliJudge
-
-Complete = Callable[[str, str], Awaitable[str | None]]
 
 _PROMPT_CHARS = 24_000
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from agent.budget import Budget
+from agent.grounding.judges import Judge
+from agent.grounding.model_judge import Complete
 from agent.grounding.rows import ClaimRow, VerdictRow, verify_rows
-from agent.judging import Complete, judge_named
+from agent.judging import judge_named
 from agent.llm.client import ModelClient
 from agent.llm.endpoint import Endpoint, endpoint_for
 from agent.llm.messages import Message, Reply, prompt_tokens
@@ -26,12 +28,13 @@ class Verifier:
     _started: float = field(default_factory=time.monotonic)
 
     async def verify(self, rows: Sequence[ClaimRow]) -> list[VerdictRow]:
+        return await verify_rows(rows, self.judge(), today=datetime.now(UTC).date())
+
+    def judge(self) -> Judge | None:
         endpoint = endpoint_for(self.settings, finishing=True)
         if endpoint is None:
-            judge = judge_named(self.settings.judge, None)
-        else:
-            judge = judge_named(self.settings.judge, self._completer(endpoint), endpoint.context_tokens)
-        return await verify_rows(rows, judge, today=datetime.now(UTC).date())
+            return judge_named(self.settings.judge, None)
+        return judge_named(self.settings.judge, self._completer(endpoint), endpoint.context_tokens)
 
     def _completer(self, endpoint: Endpoint) -> Complete:
         async def complete(system: str, user: str) -> str | None:

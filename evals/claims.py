@@ -10,12 +10,15 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from agent.budget import Budget, Limits
 from agent.grounding.attribution import BACKED
 from agent.grounding.judges import Judge
-from agent.grounding.model_judge import Complete, ModelJudge
 from agent.grounding.nli_judge import NliJudge
 from agent.grounding.rows import ClaimRow, verify_rows
+from agent.llm.client import ModelClient
 from agent.result import FLAGGED
+from agent.settings import load_settings
+from agent.verify import Verifier
 from evals.common import read_rows
 
 FIVE_SETS = ("ragtruth", "factcheck", "expertqa", "gensearch", "wice")
@@ -83,13 +86,20 @@ async def _measure(rows: Sequence[Labelled], judge: Judge | None) -> None:
         )
 
 
-def _loud(complete: Complete) -> Complete:
-    async def loud(system: str, user: str) -> str | None:
-        if (reply := await complete(system, user)) is None:
-            print("A call to the model failed, so its rows keep the rules' verdicts.")
-        return reply
-
-    return loud
+def _model_judge(stack: AsyncExitStack, max_cost: float) -> Judge | None:
+    """The configured model. A run in which it stopped judging is no measurement of it, and says so."""
+    settings, models = load_settings().model_copy(update={"judge": "model"}), ModelClient()
+    limits = Limits(turns=0, tool_calls=0, tokens=10**9, cost_usd=max_cost, seconds=86_400)
+    verifier = Verifier(settings, models, Budget(limits))
+    if (judge := verifier.judge()) is None:
+        raise SystemExit("The model judge needs a provider. Set a key such as DEEPSEEK_API_KEY.")
+    stack.push_async_callback(models.close)
+    stack.callback(
+        lambda: print(
+            f"NOT A FULL MEASUREMENT: {verifier.problem}" if verifier.problem else verifier.budget.usage
+        )
+    )
+    return judge
 
 
 async def _main(arguments: argparse.Namespace) -> None:
@@ -100,9 +110,7 @@ async def _main(arguments: argparse.Namespace) -> None:
         judge: Judge | None = None
         nli = None
         if arguments.judge == "model":
-            from agent.llm.standalone import completer
-
-            judge = ModelJudge(_loud(await stack.enter_async_context(completer())))
+            judge = _model_judge(stack, arguments.max_cost)
         elif arguments.judge == "nli":
             known: dict[str, Mapping[str, float]] = {}
             if scores := arguments.scores:
@@ -121,6 +129,7 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True, help="the evaluation data's folder")
     parser.add_argument("--judge", choices=("none", "nli", "model"), default="none")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth row, to spend less")
+    parser.add_argument("--max-cost", type=float, default=5, metavar="USD", help="for the model judge")
     parser.add_argument("--scores", type=Path, help="a JSON file in which to keep the nli model's raw scores")
     parser.add_argument("--fit", action="store_true", help="print weights for agent/grounding/weights.py")
     asyncio.run(_main(parser.parse_args()))

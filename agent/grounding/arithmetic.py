@@ -16,6 +16,7 @@ from agent.grounding.number_words import UNITS, Unit
 from agent.grounding.rounding import rounds_to, same_kind
 from agent.grounding.sources import Source, Stated
 from tools.types import Calculation
+from tools.words import terms
 
 _CONSTANTS = frozenset((0, 1, 2, 3, 4, 7, 10, 12, 24, 52, 60, 100, 365, 1e3, 3600, 1e5, 1e6, 1e7, 1e9, 1e12))
 _LITERAL = regex.compile(r"(?<![\w.])(?:\d[\d_]*(?:,\d{3})*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -32,6 +33,7 @@ _EACH_OF_TWO = regex.compile(r"(?i)\b(?:both|and)\b[^,.;]{1,60}\b(?:each|apiece)
 _UNTIL_TODAY = regex.compile(
     r"(?i)\b(?:ago|since|first|now|today|(?:is|are) [\w ]{1,20} old|ha(?:s|ve) \w+ for|ha(?:s|ve) been)\b|पहले"
 )
+_BEGINS = terms("founded established born built opened")
 _TIMES_IN = {("day", "week"): 7, ("day", "year"): 365, ("week", "year"): 52, ("month", "year"): 12}
 _MOST_INPUTS = 8
 _MOST_CALCULATIONS = 100
@@ -199,9 +201,16 @@ def _ages(
 ) -> Iterator[tuple[float, str, tuple[Stated, ...]]]:
     if figure.unit == UNITS["years"] and _UNTIL_TODAY.search(inquiry.assertion.text):
         year = inquiry.assertion.today.year
-        for stated in inputs:
+        for stated in inputs + (_beginnings(inquiry) if " old" in inquiry.assertion.text else []):
             if stated.figure.form == "year":
                 yield year - stated.figure.value, f"{year} − {stated.figure.text}", (stated,)
+
+
+def _beginnings(inquiry: Inquiry) -> list[Stated]:
+    """An age shares no word with the sentence that gives the year of founding or birth."""
+    sources = dict.fromkeys(sentence.source for sentence in inquiry.closest[:1] + inquiry.anchors)
+    sentences = [sentence for source in sources for sentence in source.search(_BEGINS, 1)]
+    return [Stated(each, sentence) for sentence in sentences for each in sentence.figures]
 
 
 def _rescaled(

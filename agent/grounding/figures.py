@@ -94,8 +94,25 @@ class _Parser:
                 figure, after = self._figure(at, number)
                 if found and _fold(self.text[found[-1].end : figure.start].strip()) in known.RANGE_WORDS:
                     found[-1], figure = _as_range(found[-1], figure)
+                if found and self._is_remainder(found[-1], figure):
+                    figure = self._joined(found.pop(), figure)
                 found.append(figure)
         return found
+
+    def _is_remainder(self, whole: Figure, part: Figure) -> bool:
+        """The 9 of "2 hours 9 minutes", or the 2 of "6 feet 2 inches"."""
+        return (
+            bool(whole.unit.measures)
+            and whole.unit.measures == part.unit.measures
+            and whole.decimals == 0
+            and 0 < part.value * part.unit.size < whole.unit.size
+            and self.text[whole.end : part.start].strip() in ("", "and")
+        )
+
+    def _joined(self, whole: Figure, part: Figure) -> Figure:
+        value = round(whole.value * whole.unit.size / part.unit.size + part.value, 6)
+        text = self.text[whole.start : part.end]
+        return replace(part, text=text, start=whole.start, value=value, hedge=whole.hedge or part.hedge)
 
     def _word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else ""

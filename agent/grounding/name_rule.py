@@ -1,6 +1,6 @@
 """Each name must be in a source, in some form, with no other name in its place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -12,7 +12,7 @@ from agent.grounding.name_forms import is_same, missing_parts
 from agent.grounding.names import Name
 from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence
-from tools.words import STOP_WORDS, stem, terms
+from tools.words import STOP_WORDS, fold, stem, terms
 
 _SAME_SUBJECT = 0.5
 # What can part two names whose order does not matter.
@@ -23,6 +23,11 @@ _PRONOUN = regex.compile(r"(?:He|She|It|They|His|Her|Its|Their|The \p{Ll}+)\b")
 _COUNTS_AS_NOUN = regex.compile(r"(?ri)\b(?:an?|your|their|its|his|her|each|per) $")
 _REPORT = regex.compile(r" (?:report|study|survey|poll|analysis|article|official|spokes|statement)")
 _LINK = regex.compile(r" (?:(?!and |or |with |near )\p{Ll}+ ){1,4}")
+# Words within one clause, and not those of a list or a comparison, whose sides do have a page each.
+_RELATES = regex.compile(
+    r"(?: (?!(?:and|or|but|while|whereas|than|as|like|unlike|versus|vs|compared|against|beats?|exceed\w*) )"
+    r"[\p{Ll}\d]+){1,8} "
+)
 # "Snowfall was 40 cm" and "Uptake dropped 5%" tell of a quantity.
 _MEASURES = regex.compile(
     r" (?:(?:is|was) (?:\w+ )?\W?\d|reached|averaged|totall?ed|peaked"
@@ -39,6 +44,7 @@ def check_names(inquiry: Inquiry) -> None:
     text, names = inquiry.assertion.text, inquiry.assertion.names
     may_refer_back = _lacks_its_subject(inquiry)
     _check_roles(inquiry)
+    _check_company(inquiry)
     for name in names:
         if rival := _rival(inquiry, name):
             reason = f"the source says {rival[0].text}, not {name.text}"
@@ -52,6 +58,7 @@ def check_names(inquiry: Inquiry) -> None:
         is_absent = bool(name.telling and set(name.telling) <= set(missing)) or not all(
             map(str.isalpha, missing)
         )
+        is_absent = is_absent or _is_only_echoed(inquiry, name, missing)
         if not is_absent or _is_abbreviation(inquiry, name) or (may_refer_back and name is names[0]):
             inquiry.doubts.append(name.text)
         elif not name.is_taken_as_known and (name.is_sure or _usurps(inquiry, name)):
@@ -59,6 +66,29 @@ def check_names(inquiry: Inquiry) -> None:
         else:
             inquiry.doubts.append(name.text)
             inquiry.is_unproven |= name.is_sure or bool(_VERB.match(text, name.end))
+
+
+def _is_only_echoed(inquiry: Inquiry, name: Name, missing: Sequence[str]) -> bool:
+    """A page that speaks of robots does not thereby name Acme Robotics."""
+    first, *rest = name.text.split()
+    if not rest or fold(first) not in missing or not all(map(str.istitle, rest)):
+        return False
+    texts = [f"{each.document.title} {each.document.text}" for each in inquiry.readable]
+    return len(texts) == len(inquiry.sources) and not any(word[:4] in text for word in rest for text in texts)
+
+
+def _check_company(inquiry: Inquiry) -> None:
+    """Names that a claim relates must meet on one page: two pages that each have one prove nothing."""
+    text = inquiry.assertion.text
+    for one, other in pairwise(inquiry.assertion.names):
+        if not _RELATES.fullmatch(text, one.end, other.start) or not terms(text[one.end : other.start]):
+            continue
+        holders = [
+            {each for each in inquiry.readable if not missing_parts(each, name)} for name in (one, other)
+        ]
+        if all(holders) and holders[0].isdisjoint(holders[1]):
+            inquiry.doubts.append(f"{one.text} with {other.text}")
+            inquiry.is_unproven = True
 
 
 def _check_roles(inquiry: Inquiry) -> None:

@@ -91,7 +91,12 @@ def _days(sentence: Sentence) -> list[Figure]:
 def _takes_place(inquiry: Inquiry, figure: Figure, rival: Stated, own: Stated | None) -> bool:
     if not inquiry.assertion.terms:
         return False
+    # One sentence often gives a whole and its parts, and the claim's own words say which it means.
+    if own and own.sentence is rival.sentence and _is_labelled(inquiry, figure, own, rival):
+        return False
     is_comparable = same_kind(figure, rival.figure) and (is_firm(figure) or figure.noun == "quarter")
+    if own and is_comparable and own.sentence is rival.sentence and _is_labelled(inquiry, figure, rival, own):
+        return not any(gives(rival, other) for other in inquiry.assertion.figures)
     if own and is_comparable and _is_for_the_right_name(inquiry, figure, rival, own):
         return True
     if own and (
@@ -131,6 +136,15 @@ def _takes_place(inquiry: Inquiry, figure: Figure, rival: Stated, own: Stated | 
     if counts_something_else(figure, own):
         return True
     return share >= _SAME_SUBJECT and share - inquiry.share(own.sentence.terms_around) >= _CLEARLY_CLOSER
+
+
+def _is_labelled(inquiry: Inquiry, figure: Figure, one: Stated, other: Stated) -> bool:
+    """The word after the claim's figure stands just before `one`, and nowhere near `other`."""
+    text, sentence = inquiry.assertion.text, one.sentence.text
+    label = set(terms(" ".join(text[figure.end :].split()[:1]))) - inquiry.assertion.named
+    before_one = terms(" ".join(sentence[: one.figure.start].split()[-4:]))
+    around_other = sentence[: other.figure.start].split()[-4:] + sentence[other.figure.end :].split()[:4]
+    return bool(label.intersection(before_one).difference(terms(" ".join(around_other))))
 
 
 def topic_share(inquiry: Inquiry, figure: Figure, stated: Stated) -> float:

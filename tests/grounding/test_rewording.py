@@ -160,3 +160,36 @@ def test_chatter_and_bold_lead_ins_are_not_claims(check, page):
 def test_link_laid_bare_by_a_correction_is_removed(check, page):
     text = f" {A} ```\nGlobex sells valves```\n```\n[x](https://fake.example/x)"
     assert "fake.example" not in check(text, page("a", ACME), page("b", "Globex sells valves.")).markdown
+
+
+def test_two_pages_that_each_have_one_name_do_not_support_a_tie_between_them(check, page):
+    pages = (
+        page("a", "Acme Robotics has 40 staff. The company was founded in 2015."),
+        page("b", "Globex has 400 staff. It was founded in 2009 in Oslo. Its robots can lift 60 kg."),
+    )
+    (claim,) = check("Acme Robotics was founded in Oslo.", *pages).claims
+    assert claim.verdict not in ("supported", "derived")
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_flagged"),
+    [
+        ("The crossing takes 2 hours 9 minutes.", False),
+        ("The crossing takes 2 hours and 19 minutes.", True),
+        ("The Ostby Ferry took $90 million overall.", False),
+        ("The Ostby Ferry took $30 million overall.", True),
+    ],
+)
+def test_compound_units_and_a_whole_beside_its_parts(check, page, claim, is_flagged):
+    text = (
+        "The crossing takes 129 minutes. The Ostby Ferry took $30 million in Norway and $60 million "
+        "in other countries for an overall sum of $90 million."
+    )
+    (found,) = check(f"{claim} {A}", page("a", text)).claims
+    assert (found.verdict in FLAGGED) == is_flagged, found
+
+
+def test_age_is_derived_from_the_year_of_founding(check, page):
+    text = "Acme has 40 staff. The company was founded in 2015."
+    right, wrong = check(f"Acme is 11 years old. {A}\n\nAcme is 14 years old. {A}", page("a", text)).claims
+    assert (right.verdict, wrong.verdict) == ("derived", "unsupported")
