@@ -1,7 +1,7 @@
 """The one way in: a text and its evidence go in, and verdicts and the text to show come out."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
 
@@ -9,6 +9,7 @@ from agent.evidence import Evidence
 from agent.grounding.assertion import Assertion, Setting
 from agent.grounding.attribution import BACKED, Attribution, Attributor
 from agent.grounding.cleaning import clean
+from agent.grounding.coverage import SHORT_OF_SUPPORT
 from agent.grounding.findings import Finding, marked, rests_on, to_claim
 from agent.grounding.language import language_of
 from agent.grounding.library import Library
@@ -20,8 +21,9 @@ from agent.result import FLAGGED, Claim
 from tools.reprints import is_reprint
 from tools.types import Document
 from tools.urls import canonical
-from tools.words import words
+from tools.words import terms, words
 
+_ONLY_NAMED = "the source names this, but the rules cannot tell whether it answers the question"
 _MOST_PASSES = 4
 _EARLIER_FIGURES = 6
 _WHOLE_ARTICLE_STATEMENTS = 3
@@ -114,11 +116,24 @@ class _Examiner:
             attribution = self._attributor(statement, earlier).attribute(cited)
             if why := self._why_unread(statement, attribution.assessment):
                 attribution = Attribution(Assessment("unchecked", why))
+            asked = self._setting.question if len(found) == 1 and self._is_bare_name(statement) else ""
+            if asked and attribution.assessment.verdict == "supported":
+                attribution = Attribution(
+                    replace(
+                        attribution.assessment, verdict="weak", reason=_ONLY_NAMED, score=SHORT_OF_SUPPORT
+                    )
+                )
             earlier = tuple(dict.fromkeys((*attribution.assessment.backed, *earlier)))[:_EARLIER_FIGURES]
             findings.append(
-                Finding(statement, to_claim(statement.text, attribution, cited), attribution, cited)
+                Finding(statement, to_claim(statement.text, attribution, cited), attribution, cited, asked)
             )
         return tuple(findings)
+
+    def _is_bare_name(self, statement: Statement) -> bool:
+        """Finding such an answer on a page does not show that it answers the question."""
+        assertion = Assertion(statement.text, self._setting)
+        is_named = all(word.istitle() for word in statement.text.split() if terms(word))
+        return assertion.is_fragment and is_named and not (assertion.figures or assertion.dates)
 
     def _attributor(self, statement: Statement, earlier: tuple[Stated, ...]) -> Attributor:
         key = (statement.text, statement.labels, earlier)

@@ -24,6 +24,8 @@ class Finding:
     claim: Claim
     attribution: Attribution
     cited: Sequence[Source]
+    # For an answer that means nothing alone, the question that it answers.
+    asked: str = ""
 
 
 def to_claim(text: str, attribution: Attribution, cited: Sequence[Source]) -> Claim:

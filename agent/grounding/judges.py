@@ -81,7 +81,8 @@ def case_for(finding: Finding) -> Case:
     excerpts, assessment = _excerpts(finding), finding.attribution.assessment
     titles = tuple(excerpt.source.title.text for excerpt in excerpts)
     passages = tuple(excerpt.text for excerpt in excerpts)
-    return Case(finding.claim.text, passages, titles, assessment.score, assessment.is_translated)
+    claim = f"{finding.asked} {finding.claim.text}".strip()
+    return Case(claim, passages, titles, assessment.score, assessment.is_translated)
 
 
 def _excerpts(finding: Finding) -> list[_Excerpt]:

@@ -29,7 +29,9 @@ class Toolbox:
 
     async def answer(self, calls: Sequence[ToolCall], offered: Sequence[Tool], room: int) -> list[Message]:
         """One result for every call, in order."""
-        self.only_repeated = all(call.name in TOOLS and _key(call) in self._outcomes for call in calls)
+        # Whichever tool it names: a stuck model puts one query to each search in turn.
+        known = {value for _, value in self._outcomes}
+        self.only_repeated = all(call.name in TOOLS and _key(call)[1] in known for call in calls)
         admitted: dict[tuple[str, str], Task] = {}
         refusals = [self._admit(call, offered, admitted) for call in calls]
         outcomes = await perform(self.run, list(admitted.values()), self.run.budget.research_deadline)

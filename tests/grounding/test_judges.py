@@ -30,6 +30,14 @@ def judged(check, page):
     return lambda text, judge: apply_judge(check(text, page("a", SOURCE)), judge)
 
 
+async def test_bare_name_is_supported_only_by_a_judge_that_saw_the_question(check, page):
+    checked = check("Acme", page("a", SOURCE), question="Who makes pumps?")
+    model = Model({"id": 1, "verdict": "supported", "quote": "Acme makes pumps"})
+    assert checked.claims[0].verdict == "weak"
+    assert (await apply_judge(checked, ModelJudge(model))).claims[0].verdict == "supported"
+    assert "Who makes pumps? Acme" in model.prompts[0]
+
+
 async def test_support_with_a_verbatim_quote_gives_the_passage_and_a_link(judged):
     model = Model(
         "```json", {"id": 1, "verdict": "Supported", "quote": "workers  went on strike"}, '{"id": 2, "ver'

@@ -156,7 +156,7 @@ def test_latin_name_is_found_in_a_hindi_original(check, page):
 
 @pytest.mark.parametrize(
     ("answer", "verdict"),
-    [("1969", "supported"), ("**Houston**", "supported"), ("1972", "contradicted"), ("Paris", "unsupported")],
+    [("1969", "supported"), ("**Houston**", "weak"), ("1972", "contradicted"), ("Paris", "unsupported")],
 )
 def test_one_word_answer_is_checked(check, page, answer, verdict):
     source = page("a", "Apollo 11 landed in 1969. Mission control was in Houston.")
