@@ -38,7 +38,9 @@ class ModelJudge:
         system = prompts.render("judge")
         lines = _fitting(cases, self._max_chars - len(system))
         reply = await self._complete(system, "\n".join(lines.values())) if lines else None
-        answers = _answers(reply or "")
+        # A small model may copy the prompt's examples, which are no rulings.
+        examples = _answers(system).values()
+        answers = {number: said for number, said in _answers(reply or "").items() if said not in examples}
         return [answers.get(number) if number in lines else None for number in range(1, len(cases) + 1)]
 
 

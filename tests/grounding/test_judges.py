@@ -55,6 +55,7 @@ async def test_support_with_a_verbatim_quote_gives_the_passage_and_a_link(judged
         {"id": 1, "verdict": "contradicted"},
         {"id": 1, "verdict": "true"},
         {"id": 7, "verdict": "unsupported"},
+        {"id": 1, "verdict": "unsupported", "reason": "what is missing, in under 12 words"},
         "I cannot help with that.",
     ],
 )
