@@ -41,6 +41,7 @@ _INFERENCE = regex.compile(
     |(?:this|that|which)\ (?:means|makes|shows|matters)|(?:better|best|safer)\ (?:choice|fit|option|bet)
     |highlights|underscores|reflects|शायद|संभव|संकेत|लगता|चाहिए|कुल\ मिलाकर|इसलिए|सकत[ाीे])"""
 )
+_REPORTS_SPEECH = regex.compile(r"\b(?<![Tt]hat )(?:said|says|told)\b")
 _COMPARISON = regex.compile(
     r"(?i)\b(?:than|versus|vs|compared (?:with|to)|unlike|whereas|twice as|times as)\b"
 )
@@ -114,7 +115,8 @@ class Assertion:
 
     @cached_property
     def is_inference(self) -> bool:
-        return _INFERENCE.search(self.text) is not None
+        """What someone is reported to think is a fact about them, and no inference of the writer's."""
+        return _INFERENCE.search(_REPORTS_SPEECH.split(self.text, 1)[0]) is not None
 
     def shares_language_with(self, source: Source) -> bool:
         return self.language == source.language or (self.is_fragment and self.text.isascii())

@@ -1,10 +1,14 @@
-"""Each date must be one that a source gives, or its own date, or today's."""
+"""Each date must be one that a source gives for the same name, or its own date, or today's."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import islice
 
+import regex
+
 from agent.grounding.dates import DateMention
 from agent.grounding.figure_rule import SPEAKS_OF_NOW, implied_years
+from agent.grounding.holders import belongs_elsewhere, is_about_others
 from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence, Source
@@ -12,6 +16,7 @@ from agent.grounding.sources import Sentence, Source
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SAME_SUBJECT = 0.6
 _MOST_COMPARED = 60
+_POSSESSIVE = regex.compile(r"['’]")
 
 _Dated = tuple[DateMention, Sentence]
 
@@ -34,7 +39,8 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
     found = (
         (stated, each) for each in sentences for stated in each.dates if _gives(claimed, stated, each.source)
     )
-    own = max(islice(found, _MOST_COMPARED), key=fit, default=None)
+    given = list(islice(found, _MOST_COMPARED))
+    own = max(given, key=fit, default=None)
     others = (
         (stated, each)
         for each in inquiry.on_subject(_SAME_SUBJECT)
@@ -52,8 +58,28 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
             return
     if own:
         inquiry.anchors.append(own[1])
+        _check_holder(inquiry, claimed, [sentence for _, sentence in given])
     elif not is_known:
         inquiry.problems.append(Problem("unsupported", f"the date {claimed.text} is not in the sources"))
+
+
+def _check_holder(inquiry: Inquiry, claimed: DateMention, giving: Sequence[Sentence]) -> None:
+    assertion = inquiry.assertion
+    lent = [each for each in giving if belongs_elsewhere(inquiry, claimed.start, each.source)]
+    is_anothers = all(
+        each in lent or (each.source in inquiry.readable and is_about_others(assertion, each))
+        for each in giving
+    )
+    if not is_anothers or _is_known(inquiry, claimed):
+        return
+    # "Acme's parent" may rightly have its date on a page that never names Acme; Acme itself may not.
+    subject = assertion.names[0]
+    if len(lent) == len(giving) and subject.start == 0 and not _POSSESSIVE.match(assertion.text, subject.end):
+        reason = f"the date {claimed.text} is in the source, but about something else"
+        inquiry.problems.append(Problem("unsupported", reason, lent[0]))
+    else:
+        inquiry.doubts.append(claimed.text)
+        inquiry.is_unproven = True
 
 
 def _agree(one: DateMention, other: DateMention) -> bool:

@@ -8,9 +8,8 @@ import regex
 from agent.grounding.assertion import is_firm
 from agent.grounding.clauses import clause_of
 from agent.grounding.figures import Figure
-from agent.grounding.holders import claimed_for, is_anothers
+from agent.grounding.holders import belongs_elsewhere, claimed_for, is_anothers
 from agent.grounding.inquiry import Inquiry, Problem
-from agent.grounding.name_forms import mentions
 from agent.grounding.names import Name, acts_as_name
 from agent.grounding.rivals import counts_something_else, find_rival, fit, gives, likeness, topic_share
 from agent.grounding.rounding import conversions
@@ -41,7 +40,7 @@ def _check(inquiry: Inquiry, figure: Figure) -> None:
         return not is_anothers(inquiry.assertion, figure, stated), fit(inquiry, figure, stated)
 
     anywhere = _occurrences(inquiry, figure)
-    found = [each for each in anywhere if not _belongs_elsewhere(inquiry, figure, each.sentence.source)]
+    found = [each for each in anywhere if not belongs_elsewhere(inquiry, figure.start, each.sentence.source)]
     near = [stated for stated in found if _is_near(inquiry, figure, stated)]
     own = max(
         near or (each for each in found if _may_be_reworded(inquiry, figure, each)),
@@ -52,7 +51,10 @@ def _check(inquiry: Inquiry, figure: Figure) -> None:
     rival = find_rival(inquiry, figure, own)
     in_place = rival is not None and displaces(likeness(inquiry, figure, rival), 0)
     if rival and (in_place or not is_known):
-        reason = f"the source says {rival.figure.text}, not {figure.text}"
+        theirs, ours = rival.figure.text, figure.text
+        if rival.figure.value == figure.value:
+            theirs, ours = (f"{each.hedge} {each.text}".strip() for each in (rival.figure, figure))
+        reason = f"the source says {theirs}, not {ours}"
         inquiry.problems.append(
             Problem("contradicted", reason, rival.sentence, figure, rival.figure, in_place)
         )
@@ -177,16 +179,3 @@ def _is_near(inquiry: Inquiry, figure: Figure, stated: Stated) -> bool:
         return True
     counts_the_same = figure.noun and figure.noun == stated.figure.noun
     return inquiry.share(sentence.terms_around) >= (_NEAR / 2 if counts_the_same else _NEAR)
-
-
-def _belongs_elsewhere(inquiry: Inquiry, figure: Figure, source: Source) -> bool:
-    """One page must not lend its figure to a name that only another page has."""
-    owners = [name for name in inquiry.assertion.names if name.start < figure.start]
-    if (
-        not owners
-        or source not in inquiry.readable
-        or mentions(source, owners[0])
-        or mentions(source, owners[-1])
-    ):
-        return False
-    return any(mentions(other, owners[0]) for other in inquiry.sources)

@@ -23,11 +23,6 @@ _PRONOUN = regex.compile(r"(?:He|She|It|They|His|Her|Its|Their|The \p{Ll}+)\b")
 _COUNTS_AS_NOUN = regex.compile(r"(?ri)\b(?:an?|your|their|its|his|her|each|per) $")
 _REPORT = regex.compile(r" (?:report|study|survey|poll|analysis|article|official|spokes|statement)")
 _LINK = regex.compile(r" (?:(?!and |or |with |near )\p{Ll}+ ){1,4}")
-# Words within one clause, and not those of a list or a comparison, whose sides do have a page each.
-_RELATES = regex.compile(
-    r"(?: (?!(?:and|or|but|while|whereas|than|as|like|unlike|versus|vs|compared|against|beats?|exceed\w*) )"
-    r"[\p{Ll}\d]+){1,8} "
-)
 # "Snowfall was 40 cm" and "Uptake dropped 5%" tell of a quantity.
 _MEASURES = regex.compile(
     r" (?:(?:is|was) (?:\w+ )?\W?\d|reached|averaged|totall?ed|peaked"
@@ -44,7 +39,6 @@ def check_names(inquiry: Inquiry) -> None:
     text, names = inquiry.assertion.text, inquiry.assertion.names
     may_refer_back = _lacks_its_subject(inquiry)
     _check_roles(inquiry)
-    _check_company(inquiry)
     for name in names:
         if rival := _rival(inquiry, name):
             reason = f"the source says {rival[0].text}, not {name.text}"
@@ -75,20 +69,6 @@ def _is_only_echoed(inquiry: Inquiry, name: Name, missing: Sequence[str]) -> boo
         return False
     texts = [f"{each.document.title} {each.document.text}" for each in inquiry.readable]
     return len(texts) == len(inquiry.sources) and not any(word[:4] in text for word in rest for text in texts)
-
-
-def _check_company(inquiry: Inquiry) -> None:
-    """Names that a claim relates must meet on one page: two pages that each have one prove nothing."""
-    text = inquiry.assertion.text
-    for one, other in pairwise(inquiry.assertion.names):
-        if not _RELATES.fullmatch(text, one.end, other.start) or not terms(text[one.end : other.start]):
-            continue
-        holders = [
-            {each for each in inquiry.readable if not missing_parts(each, name)} for name in (one, other)
-        ]
-        if all(holders) and holders[0].isdisjoint(holders[1]):
-            inquiry.doubts.append(f"{one.text} with {other.text}")
-            inquiry.is_unproven = True
 
 
 def _check_roles(inquiry: Inquiry) -> None:

@@ -6,20 +6,33 @@ from dataclasses import dataclass
 from agent.grounding import coverage
 from agent.grounding.arithmetic import Working, from_calculations, work_out
 from agent.grounding.assertion import Assertion, is_firm
+from agent.grounding.company_rule import check_company
 from agent.grounding.comparison import compare, is_own_comparison, sides_in_sources
 from agent.grounding.date_rule import check_dates
 from agent.grounding.figure_rule import check_figures
 from agent.grounding.figures import Figure
+from agent.grounding.hedge_rule import check_hedges
 from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.name_forms import mentions
 from agent.grounding.name_rule import check_names
 from agent.grounding.rounding import same_kind
 from agent.grounding.sources import Sentence, Source, Stated
+from agent.grounding.speaker_rule import check_speaker
 from agent.grounding.wording_rule import check_quotations, check_sense
 from agent.result import Verdict
 from tools.types import Calculation
 
 _MOST_REASONS = 3
+_RULES = (
+    check_figures,
+    check_dates,
+    check_names,
+    check_company,
+    check_quotations,
+    check_speaker,
+    check_sense,
+    check_hedges,
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,7 @@ class Assessment:
 
 def assess(assertion: Assertion, sources: Sequence[Source], background: Background) -> Assessment:
     inquiry = Inquiry(assertion, sources)
-    for rule in (check_figures, check_dates, check_names, check_quotations, check_sense):
+    for rule in _RULES:
         rule(inquiry)
     workings = _derive(inquiry, background)
     chosen = coverage.passages(inquiry)
