@@ -10,6 +10,7 @@ from agent.grounding.dates import DateMention
 from agent.grounding.figure_rule import SPEAKS_OF_NOW, implied_years
 from agent.grounding.holders import belongs_elsewhere, is_about_others
 from agent.grounding.inquiry import Inquiry, Problem
+from agent.grounding.series import Series, series_around, wording_for
 from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence, Source
 
@@ -41,11 +42,18 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
     )
     given = list(islice(found, _MOST_COMPARED))
     own = max(given, key=fit, default=None)
+    series = _series(inquiry, claimed, own)
+    if own and series.meant and not _agree(claimed, series.meant):
+        reason = f"the source says {series.meant.text}, not {claimed.text}"
+        inquiry.problems.append(Problem("contradicted", reason, own[1]))
+        return
+    fellows = [(each, own[1]) for each in series.items] if own and (series.meant or series.is_plain) else []
     others = (
         (stated, each)
         for each in inquiry.on_subject(_SAME_SUBJECT)
         for stated in each.dates
         if (own is None or own[1].source is each.source)
+        and (stated, each) not in fellows
         and not any(_agree(claimed, twin) for twin in each.dates if twin.start == stated.start)
     )
     rival = max(islice(others, _MOST_COMPARED), key=fit, default=None)
@@ -56,11 +64,23 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
             reason = f"the source says {rival[0].text}, not {claimed.text}"
             inquiry.problems.append(Problem("contradicted", reason, rival[1]))
             return
+        # A sentence with two dates: the claim has the one's words around the other.
+        if own and own[1] is rival[1] and not is_claimed_too and displaces(fit(rival)[0], fit(own)[0] - 1):
+            inquiry.doubts.append(claimed.text)
+            inquiry.is_unproven = True
     if own:
         inquiry.anchors.append(own[1])
         _check_holder(inquiry, claimed, [sentence for _, sentence in given])
     elif not is_known:
         inquiry.problems.append(Problem("unsupported", f"the date {claimed.text} is not in the sources"))
+
+
+def _series(inquiry: Inquiry, claimed: DateMention, own: _Dated | None) -> Series[DateMention]:
+    if own is None or own[1].source not in inquiry.readable:
+        return Series(())
+    others = [each for each in inquiry.assertion.dates if each is not claimed]
+    wording = wording_for(inquiry.assertion.text, claimed, others)
+    return series_around(own[1].text, own[1].dates, own[0], wording)
 
 
 def _check_holder(inquiry: Inquiry, claimed: DateMention, giving: Sequence[Sentence]) -> None:

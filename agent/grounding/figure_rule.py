@@ -11,7 +11,15 @@ from agent.grounding.figures import Figure
 from agent.grounding.holders import belongs_elsewhere, claimed_for, is_anothers
 from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.names import Name, acts_as_name
-from agent.grounding.rivals import counts_something_else, find_rival, fit, gives, likeness, topic_share
+from agent.grounding.rivals import (
+    counts_something_else,
+    find_rival,
+    fit,
+    gives,
+    likeness,
+    series_of,
+    topic_share,
+)
 from agent.grounding.rounding import conversions
 from agent.grounding.slots import displaces
 from agent.grounding.sources import Source, Stated
@@ -48,8 +56,15 @@ def _check(inquiry: Inquiry, figure: Figure) -> None:
         default=None,
     )
     is_known = figure.form == "year" and not near and _is_known_year(inquiry, int(figure.value))
-    rival = find_rival(inquiry, figure, own)
-    in_place = rival is not None and displaces(likeness(inquiry, figure, rival), 0)
+    series = series_of(inquiry, figure, own)
+    rival = find_rival(inquiry, figure, own, series)
+    if rival and series.is_plain and not series.meant and rival.figure in series.items:
+        # The source says it of both, and the claim's words do not show which it means.
+        rival, inquiry.is_unproven = None, True
+        inquiry.doubts.append(figure.text)
+    in_place = rival is not None and (
+        rival.figure is series.meant or displaces(likeness(inquiry, figure, rival), 0)
+    )
     if rival and (in_place or not is_known):
         theirs, ours = rival.figure.text, figure.text
         if rival.figure.value == figure.value:

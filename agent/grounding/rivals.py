@@ -16,6 +16,7 @@ from agent.grounding.name_forms import is_same
 from agent.grounding.names import Name
 from agent.grounding.number_words import Unit
 from agent.grounding.rounding import same_kind, says
+from agent.grounding.series import Series, series_around, wording_for
 from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence, Stated, with_synonyms
 from tools.words import terms
@@ -56,10 +57,14 @@ def likeness(inquiry: Inquiry, figure: Figure, stated: Stated) -> int:
     return slot_of(inquiry.assertion.text, figure).likeness(stated.sentence.text, stated.figure)
 
 
-def find_rival(inquiry: Inquiry, figure: Figure, own: Stated | None) -> Stated | None:
-    """`own` is the best place at which a source does give the claimed figure."""
+def find_rival(inquiry: Inquiry, figure: Figure, own: Stated | None, series: Series[Figure]) -> Stated | None:
+    """`own` is the best place at which a source does give the claimed figure, and `series` is around it."""
     if own and likeness(inquiry, figure, own) >= _VERBATIM and inquiry.share(own.sentence.terms) == 1:
         return None
+    if own and series.meant and not gives(Stated(series.meant, own.sentence), figure):
+        return Stated(series.meant, own.sentence)
+    is_settled = series.meant or (series.is_plain and figure.form == "year")
+    fellows = [Stated(each, own.sentence) for each in series.items] if own and is_settled else []
     others = [
         Stated(other, sentence)
         for sentence in inquiry.on_subject(_RELATED)
@@ -69,8 +74,21 @@ def find_rival(inquiry: Inquiry, figure: Figure, own: Stated | None) -> Stated |
         )
         if not gives(Stated(other, sentence), figure) and other.text.lower() not in ("one", "एक")
     ]
-    rivals = [each for each in others[:_MOST_COMPARED] if _takes_place(inquiry, figure, each, own)]
+    rivals = [
+        each
+        for each in others[:_MOST_COMPARED]
+        if each not in fellows and _takes_place(inquiry, figure, each, own)
+    ]
     return max(rivals, key=lambda rival: fit(inquiry, figure, rival), default=None)
+
+
+def series_of(inquiry: Inquiry, figure: Figure, own: Stated | None) -> Series[Figure]:
+    if own is None or own.sentence.table_header or own.sentence.source not in inquiry.readable:
+        return Series(())
+    assertion, sentence = inquiry.assertion, own.sentence
+    others = [each for each in assertion.figures if each is not figure and same_kind(each, figure)]
+    values = [each for each in sentence.figures if same_kind(each, own.figure)]
+    return series_around(sentence.text, values, own.figure, wording_for(assertion.text, figure, others))
 
 
 def _days(sentence: Sentence) -> list[Figure]:

@@ -15,7 +15,7 @@ _CONVINCING = 3
 _PASSED_OVER = TITLES | {"the"}
 
 
-class _Span(Protocol):
+class Span(Protocol):
     @property
     def start(self) -> int: ...
     @property
@@ -27,14 +27,14 @@ class Slot(NamedTuple):
     before: tuple[str, ...]
     after: tuple[str, ...]
 
-    def likeness(self, text: str, span: _Span) -> int:
+    def likeness(self, text: str, span: Span) -> int:
         """How many words agree, counting outwards. Agreement on one side only counts for less."""
         other = slot_of(text, span)
         before, after = _agreeing(self.before, other.before), _agreeing(self.after, other.after)
         return before + after - (not before or not after)
 
 
-def slot_of(text: str, span: _Span) -> Slot:
+def slot_of(text: str, span: Span) -> Slot:
     return _slot(
         text[max(0, span.start - _REACH_CHARS) : span.start], text[span.end : span.end + _REACH_CHARS]
     )

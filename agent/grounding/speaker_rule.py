@@ -15,6 +15,7 @@ _SPEAKS_AFTER = regex.compile(rf"(?:, [^,“”\"]{{1,80}},)? (?:also |later |ha
 _SPEAKS_BEFORE = regex.compile(rf"(?r)(?:[”\"’],? {_SAYS}|\b[Aa]ccording to) (?:[\p{{L}}.]+ ){{0,3}}$")
 # Only a person is written as `"...," said Name,`. A body may fairly be given its spokesperson's words.
 _PERSON_BEFORE = regex.compile(rf"(?r)[”\"’],? {_SAYS} (?:\p{{Lu}}[\p{{L}}.]+ )?$")
+_PRONOUN_SPEAKS = regex.compile(rf"(?i)\bs?he {_SAYS}\b")
 _OPENING_WORDS = 5
 _MOST_MENTIONS = 8
 
@@ -31,6 +32,8 @@ def check_speaker(inquiry: Inquiry) -> None:
         if any(is_same(name, other) for name in claimed for each in around for other in each.names):
             continue
         actual = [name for each in around for name in _speakers(each.text, each.names)]
+        if not actual and any(_PRONOUN_SPEAKS.search(each.text) for each in around):
+            actual = [each.subject for each in around if each.subject and each.subject in each.names]
         if not actual:
             continue
         if all(_is_quoted_person(name, holding[0].source) for name in claimed):

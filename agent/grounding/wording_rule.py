@@ -50,6 +50,20 @@ def check_quotations(inquiry: Inquiry) -> None:
             else:
                 shown = quotation if len(quotation) <= 60 else f"{quotation[:57]}..."
                 inquiry.problems.append(Problem("unsupported", f"the words “{shown}” are not in the sources"))
+        elif any(_loses_negation(inquiry, piece) for piece in pieces):
+            inquiry.doubts.append("these words without a negation before them")
+            inquiry.is_unproven = True
+
+
+def _loses_negation(inquiry: Inquiry, piece: str) -> bool:
+    """Words can be verbatim and still be cut from a "not"."""
+    claim = inquiry.assertion.text
+    if _NEGATION.search(claim) or _IMPLIED_NEGATION.search(claim):
+        return False
+    found = [each.wording.partition(piece) for each in inquiry.readable if piece in each.wording]
+    return bool(found) and all(
+        before.endswith((" not", " never", " no")) and piece not in after for before, _, after in found
+    )
 
 
 def check_sense(inquiry: Inquiry) -> None:

@@ -89,3 +89,16 @@ def test_one_page_does_not_lend_its_date_to_anothers_name(check, page, claim, ve
     acme = page("a", "Acme is a pump maker in Leeds. Its main rival is Globex.")
     globex = page("b", "Globex (founded 4 May 1998) is a valve maker.")
     assert [each.verdict for each in check(claim, acme, globex).claims] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ('Osei said, "We are not out of the woods yet."', "supported"),
+        ('Elena Marsh said, "We are not out of the woods yet."', "weak"),
+        ('Osei said "we are ... out of the woods".', "weak"),
+    ],
+)
+def test_quotation_keeps_its_pronouns_speaker_and_its_negation(rule_on, claim, verdict):
+    source = 'Elena Marsh was hopeful.\n\nKarl Osei was careful. "We are not out of the woods yet," he said.'
+    assert rule_on(claim, source).verdict == verdict
