@@ -10,7 +10,7 @@ import numpy as np
 
 from agent.grounding.attribution import BACKED
 from agent.grounding.coverage import SUPPORTED_FROM, probability
-from agent.grounding.judges import Case, case_for
+from agent.grounding.judges import Case, case_for, is_open
 from agent.grounding.nli_judge import NliJudge
 from agent.grounding.rows import check_row
 from evals.claims import FIVE_SETS, TODAY, Labelled, accuracies, show
@@ -25,7 +25,8 @@ class _Row(NamedTuple):
     labelled: Labelled
     # False if a sentence has failed whatever the weights are.
     can_pass: bool
-    # The sentences that the weights decide.
+    # The sentences that the weights decide. One that a rule holds at `weak` has no features, and only a judge
+    # can lift it.
     scored: list[tuple[tuple[float, ...], Case]]
 
     @property
@@ -54,20 +55,30 @@ def cross_validate(labelled: Sequence[Labelled], nli: NliJudge | None, *, print_
 
 def _row(labelled: Labelled) -> _Row:
     findings = check_row(labelled.row, TODAY).findings
-    scored = [
-        (features, case_for(each)) for each in findings if (features := each.attribution.assessment.features)
-    ]
-    decided = [each.claim.verdict for each in findings if not each.attribution.assessment.features]
+    scored, decided = [], []
+    for each in findings:
+        assessment = each.attribution.assessment
+        if assessment.features or (is_open(each) and not assessment.is_translated):
+            scored.append((assessment.features, case_for(each)))
+        else:
+            decided.append(each.claim.verdict)
     return _Row(labelled, BACKED.issuperset(decided), scored)
 
 
-def _score(row: _Row, coverage: _Weights, entailment: _Weights, nli: NliJudge | None) -> float:
-    scores = [
-        probability(nli.features(replace(case, score=score)), entailment) if nli else score
+def _rescored(row: _Row, coverage: _Weights) -> list[Case]:
+    return [
+        replace(case, score=probability(features, coverage)) if features else case
         for features, case in row.scored
-        for score in [probability(features, coverage)]
     ]
-    return min(scores, default=1.0) if row.can_pass else 0.0
+
+
+def _score(row: _Row, coverage: _Weights, entailment: _Weights, nli: NliJudge | None) -> float:
+    if not row.can_pass:
+        return 0.0
+    cases = _rescored(row, coverage)
+    return min(
+        (probability(nli.features(case), entailment) if nli else case.score for case in cases), default=1.0
+    )
 
 
 def _fit_both(rows: Sequence[_Row], nli: NliJudge | None) -> tuple[_Weights, _Weights]:
@@ -75,13 +86,12 @@ def _fit_both(rows: Sequence[_Row], nli: NliJudge | None) -> tuple[_Weights, _We
     sizes = Counter(row.labelled.dataset for row in rows)
     usable = [row for row in rows if row.can_pass and len(row.scored) == 1]
     five = [row for row in usable if row.labelled.dataset in FIVE_SETS]
-    coverage = _fit([row.scored[0][0] for row in five], five, sizes)
+    free = [row for row in five if row.scored[0][0]]
+    coverage = _fit([row.scored[0][0] for row in free], free, sizes)
     if nli is None:
         return coverage, ()
     six = five + [row for row in usable if row.labelled.dataset == "fever_symmetric"]
-    cases = [
-        replace(case, score=probability(features, coverage)) for row in six for features, case in row.scored
-    ]
+    cases = [case for row in six for case in _rescored(row, coverage)]
     return coverage, _fit([nli.features(case) for case in cases], six, sizes)
 
 

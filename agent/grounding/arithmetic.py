@@ -177,6 +177,8 @@ def _results(
         if (
             a > b
             and is_gap
+            # Taking $1.18 from $2.6 billion is no arithmetic, and would lift that figure out of its context.
+            and not _fits(figure, a / figure.unit.size)
             and one.unit.measures in (figure.unit.measures, "percent" if measures == "points" else measures)
         ):
             yield (a - b) / figure.unit.size, f"{one.text} − {other.text}", used

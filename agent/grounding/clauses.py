@@ -62,6 +62,11 @@ def looks_back(text: str) -> bool:
     return _EARLIER.search(text) is not None
 
 
+def is_baseline(text: str, figure: Figure) -> bool:
+    """The 40 of "from 40" or "compared with 40"."""
+    return any(each.search(text, 0, figure.start) for each in (_FROM, _AGAINST))
+
+
 @lru_cache(maxsize=8192)
 def _clause(text: str, start: int, end: int) -> Clause:
     breaks = [found.end() for found in _BREAK.finditer(text, 0, start)]

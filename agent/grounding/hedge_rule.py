@@ -8,8 +8,8 @@ from tools.words import fold, terms, words
 
 _HEDGE = regex.compile(
     r"""(?x)\b(?:alleg(?:e[sd]?|edly|ing|ations?)|accus(?:e[sd]?|ing)|suspected|reportedly|rumou?red
-    |purported(?:ly)?|supposedly|may|might|could|possibly|perhaps
-    |(?:plans?|planning|intends?|aims?|hopes?|proposes?|expects?|expected|threatened|pledged)\ to)\b"""
+    |purported(?:ly)?|supposedly|may|might|could|possibly|perhaps|expects|forecasts|predicts
+    |(?:plans?|planning|intends?|aims?|hopes?|proposes?|expect|expected|threatened|pledged)\ to)\b"""
 )
 # Any of these in the claim may be its way of keeping the hedge.
 _CAUTION = regex.compile(
@@ -25,7 +25,9 @@ _SAME_STATEMENT = 0.6
 
 
 def check_hedges(inquiry: Inquiry) -> None:
-    hedges = [_lost_hedge(inquiry, each) for each in inquiry.on_subject(_SAME_STATEMENT)]
+    # Where the claim's figures stand counts for more than where its words do.
+    saying = [each.sentence for each in inquiry.backed.values() if each.sentence.source in inquiry.readable]
+    hedges = [_lost_hedge(inquiry, each) for each in saying or inquiry.on_subject(_SAME_STATEMENT)]
     if lost := (hedges[0] if hedges and all(hedges) else _lost_ceiling(inquiry)):
         inquiry.doubts.append(f"this without “{lost}”")
         inquiry.is_unproven = True
@@ -39,7 +41,7 @@ def _lost_hedge(inquiry: Inquiry, sentence: Sentence) -> str:
     # The "reports" of "allegedly forged reports" is no caution.
     if not set(map(fold, _CAUTION.findall(claim))) <= set(words(sentence.text[hedge.end() :])):
         return ""
-    shared = sentence.terms.intersection(inquiry.assertion.terms) - inquiry.assertion.named
+    shared = sentence.terms.intersection(terms(claim)) - inquiry.assertion.named
     clause = _NEW_CLAUSE.split(sentence.text[hedge.end() :], 1)[0]
     governed = shared.intersection(terms(clause)).difference(terms(sentence.text[: hedge.start()]))
     return hedge[0] if 2 * len(governed) > len(shared) else ""

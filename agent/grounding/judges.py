@@ -62,7 +62,7 @@ async def apply_judge(checked: Checked, judge: Judge) -> Checked:
 
 async def judge_together(texts: Sequence[Checked], judge: Judge) -> list[Checked]:
     """Put the open claims of several texts to the judge in one batch."""
-    findings = [each for text in texts for each in text.findings if _is_open(each)]
+    findings = [each for text in texts for each in text.findings if is_open(each)]
     if not findings:
         return list(texts)
     try:
@@ -73,7 +73,7 @@ async def judge_together(texts: Sequence[Checked], judge: Judge) -> list[Checked
         return list(texts)
 
 
-def _is_open(finding: Finding) -> bool:
+def is_open(finding: Finding) -> bool:
     return finding.claim.verdict in ("supported", "weak") and bool(finding.attribution.assessment.passages)
 
 

@@ -15,13 +15,12 @@ _JOINT = regex.compile(
     r"""(?rix)(?:,|,?\ (?:and|or)|,?\ (?P<contrast>but|after|versus|vs\.?|against|compared\ (?:with|to)))
     \ (?:(?:again|then|another|about|around|roughly|nearly|almost|some|just|only|over|on|in|by|at)\ ){0,3}$"""
 )
-_PREPOSITION = regex.compile(r" (?:in|on|at|for|among|with|during|from|across|under) ")
+_PREPOSITION = regex.compile(r" (?:in|on|at|for|against|among|with|during|from|across|under)\b")
 _LABEL_END = regex.compile(r"[,;:.!?(—–]| (?:and|but|while|as) ")
 _CONJUNCTION = r" (?:and|or|but|while|whereas|after|versus|against|compared|that|which|who) "
 _CLAUSE_BREAK = regex.compile(_CONJUNCTION)
 _ITEM_BREAK = regex.compile(rf"[;,] |{_CONJUNCTION}")
-# Such a claim names an item in order to set it aside.
-_SETS_ASIDE = regex.compile(r"(?i)\b(?:than|except|excluding|outside|besides|before|unlike)\b")
+_SETS_ASIDE = regex.compile(r"(?i)\b(?:than|except|excluding|outside|besides|before|unlike|ahead|behind)\b")
 _MOST_GAP_CHARS = 90
 _MOST_VALUES = 30
 
@@ -41,6 +40,11 @@ def wording_for(claim: str, value: Span, others: Sequence[Span]) -> str:
     return f"{breaks.split(claim[: value.start])[-1]} {breaks.split(claim[value.end :])[0]}"
 
 
+def sets_aside(wording: str) -> bool:
+    """Whether it may name an item only to say that it means another."""
+    return _SETS_ASIDE.search(wording) is not None
+
+
 def series_around(text: str, values: Sequence[_Value], own: _Value, wording: str) -> Series[_Value]:
     """`values` are the sentence's figures or dates of one kind, and `own` is the one that was claimed."""
     items, joints = _run(text, sorted(values[:_MOST_VALUES], key=lambda each: each.start), own)
@@ -55,8 +59,8 @@ def series_around(text: str, values: Sequence[_Value], own: _Value, wording: str
     is_open = own == items[-1] and used.intersection(terms(tails[-1])).difference(*map(terms, tails[:-1]))
     meant = None
     if shares.get(own):
-        meant = own
-    elif own in shares and max(shares.values()) > 0.5 and not (is_open or _SETS_ASIDE.search(wording)):
+        meant = own if shares[own] == max(shares.values()) else None
+    elif own in shares and max(shares.values()) > 0.5 and not (is_open or sets_aside(wording)):
         meant = max(shares, key=shares.__getitem__)
     is_range = text.endswith("between ", 0, items[0].start)
     return Series(items, meant, not is_range and not any(joint["contrast"] for joint in joints))
@@ -79,7 +83,7 @@ def _run(text: str, values: list[_Value], own: _Value) -> tuple[list[_Value], li
 
 def _labels(tails: list[str]) -> list[frozenset[str]]:
     """What each item has after it that the others have not."""
-    if _PREPOSITION.match(tails[-1]):
+    if any(map(_PREPOSITION.match, tails[1:])):
         # In "50 cars in Europe and 30 in Asia" the cars go for both.
         tails = [tail[found.start() :] if (found := _PREPOSITION.search(tail)) else tail for tail in tails]
     listed = [

@@ -33,7 +33,7 @@ def check_speaker(inquiry: Inquiry) -> None:
             continue
         actual = [name for each in around for name in _speakers(each.text, each.names)]
         if not actual and any(_PRONOUN_SPEAKS.search(each.text) for each in around):
-            actual = [each.subject for each in around if each.subject and each.subject in each.names]
+            actual = [name for each in around if each.start < holding[0].start for name in each.names[:1]]
         if not actual:
             continue
         if all(_is_quoted_person(name, holding[0].source) for name in claimed):

@@ -14,6 +14,7 @@ _IMPLIED_NEGATION = regex.compile(
     r"(?i)\b(?:without|fail|refus|den[yi]|lack|unable|yet to|avoid|prevent|stop|reject|declin"
     r"|rather than|instead|only|unless|few|little|hardly|rarely|non|myth|false|if\b|whether)"
 )
+_CONTRAST = regex.compile(r" (?:while|whereas) ")
 _OPPOSITES = [
     (frozenset(terms(one)), frozenset(terms(other)))
     for one, other in (
@@ -104,12 +105,20 @@ def _reversed(inquiry: Inquiry, sentence: Sentence) -> str:
     claimed = set(inquiry.assertion.terms)
     for pair in _OPPOSITES:
         for ours, theirs in (pair, pair[::-1]):
-            is_opposed = claimed & ours and theirs.intersection(map(stem, sentence.words))
-            if not is_opposed or claimed & theirs or sentence.terms & ours or "than" in sentence.words:
+            if not claimed & ours or claimed & theirs or "than" in sentence.words:
+                continue
+            clause = _clause_about(sentence, claimed - ours) if sentence.terms & ours else sentence.text
+            if not theirs.intersection(map(stem, words(clause))) or ours.intersection(terms(clause)):
                 continue
             if inquiry.share(sentence.terms | ours) >= _SAME_STATEMENT and not _NEGATION.search(
                 sentence.text
             ):
-                word = next(word for word in sentence.words if stem(word) in theirs)
+                word = next(word for word in words(clause) if stem(word) in theirs)
                 return f"the source says the opposite: “{word}”"
     return ""
+
+
+def _clause_about(sentence: Sentence, topic: set[str]) -> str:
+    """In "exports rose while imports fell", the one clause that has all of the topic; else the whole."""
+    clauses = [each for each in _CONTRAST.split(sentence.text) if topic <= set(terms(each))]
+    return clauses[0] if len(clauses) == 1 else sentence.text

@@ -12,7 +12,9 @@ Prosecutors allege that Delmar Marine falsified 14 sediment reports.
 
 The law allows a fine of up to $5 million.
 
-The authority plans to hire 30 inspectors. At least 200 boats are idle."""
+The authority plans to hire 30 inspectors. At least 200 boats are idle.
+
+The cooperative expects a fall of 8% in catches in 2026."""
 FIRMS = """Acme makes pumps in Leeds.
 
 Globex makes valves in Hull. Globex opened its factory on 9 June 2004. It began trading on 1 July 2004."""
@@ -37,6 +39,7 @@ Globex makes valves in Hull. Globex opened its factory on 9 June 2004. It began 
         ("Delmar Marine falsified 14 sediment reports.", "weak", "without “allege”"),
         ("The deaths were caused by algae.", "weak", "without “may”"),
         ("The authority hired 30 inspectors.", "weak", "without “plans to”"),
+        ("Catches fell 8% in 2026.", "weak", "without “expects”"),
         ("The law sets a fine of $5 million.", "weak", "without “up to”"),
         ("Delmar Marine admitted wrongdoing.", "contradicted", "denied"),
         ("Fewer than 200 boats are idle.", "contradicted", "over 200, not under 200"),
