@@ -11,13 +11,13 @@ from agent.grounding.figures import Figure
 from agent.grounding.holders import belongs_elsewhere, claimed_for, is_anothers
 from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.names import Name, acts_as_name
+from agent.grounding.parallels import series_of
 from agent.grounding.rivals import (
     counts_something_else,
     find_rival,
     fit,
     gives,
     likeness,
-    series_of,
     topic_share,
 )
 from agent.grounding.rounding import conversions

@@ -7,7 +7,7 @@ from dataclasses import replace
 import regex
 
 from agent.grounding.assertion import is_firm
-from agent.grounding.clauses import clause_of, is_baseline, looks_back
+from agent.grounding.clauses import clause_of, looks_back
 from agent.grounding.common_words import FALLS
 from agent.grounding.figures import Figure
 from agent.grounding.holders import claimed_for, is_anothers, is_given_for
@@ -15,9 +15,9 @@ from agent.grounding.inquiry import Inquiry
 from agent.grounding.name_forms import is_same
 from agent.grounding.names import Name
 from agent.grounding.number_words import Unit
-from agent.grounding.parallels import is_passed_over, is_picked
+from agent.grounding.parallels import is_labelled, told_by_its_words
 from agent.grounding.rounding import same_kind, says
-from agent.grounding.series import Series, series_around, sets_aside, wording_for
+from agent.grounding.series import Series
 from agent.grounding.slots import displaces, slot_of
 from agent.grounding.sources import Sentence, Stated, with_synonyms
 from tools.words import terms
@@ -83,18 +83,6 @@ def find_rival(inquiry: Inquiry, figure: Figure, own: Stated | None, series: Ser
     return max(rivals, key=lambda rival: fit(inquiry, figure, rival), default=None)
 
 
-def series_of(inquiry: Inquiry, figure: Figure, own: Stated | None) -> Series[Figure]:
-    if own is None or own.sentence.table_header or own.sentence.source not in inquiry.readable:
-        return Series(())
-    values = [each for each in own.sentence.figures if same_kind(each, own.figure)]
-    return series_around(own.sentence.text, values, own.figure, _wording(inquiry, figure))
-
-
-def _wording(inquiry: Inquiry, figure: Figure) -> str:
-    others = [each for each in inquiry.assertion.figures if each is not figure and same_kind(each, figure)]
-    return wording_for(inquiry.assertion.text, figure, others)
-
-
 def _days(sentence: Sentence) -> list[Figure]:
     """A date's day is no figure, but a claim may have put a figure in its place."""
     return [
@@ -114,9 +102,9 @@ def _takes_place(inquiry: Inquiry, figure: Figure, rival: Stated, own: Stated | 
     if not inquiry.assertion.terms:
         return False
     is_comparable = same_kind(figure, rival.figure) and (is_firm(figure) or figure.noun == "quarter")
-    if own and (told := _told_by_its_words(inquiry, figure, own, rival, is_comparable)):
+    if own and (told := told_by_its_words(inquiry, figure, own, rival, is_comparable)):
         return told is rival
-    if own and is_comparable and own.sentence is rival.sentence and _is_labelled(inquiry, figure, rival, own):
+    if own and is_comparable and own.sentence is rival.sentence and is_labelled(inquiry, figure, rival, own):
         return not any(gives(rival, other) for other in inquiry.assertion.figures)
     if own and is_comparable and _is_for_the_right_name(inquiry, figure, rival, own):
         return True
@@ -157,40 +145,6 @@ def _takes_place(inquiry: Inquiry, figure: Figure, rival: Stated, own: Stated | 
     if counts_something_else(figure, own):
         return True
     return share >= _SAME_SUBJECT and share - inquiry.share(own.sentence.terms_around) >= _CLEARLY_CLOSER
-
-
-def _told_by_its_words(
-    inquiry: Inquiry, figure: Figure, own: Stated, rival: Stated, is_comparable: bool
-) -> Stated | None:
-    """A source often gives several like figures together, and the claim's own words say which it means."""
-    wording, is_beside = _wording(inquiry, figure), own.sentence is rival.sentence
-    if is_beside and _is_labelled(inquiry, figure, own, rival):
-        return own
-    if not is_comparable or own.sentence.table_header:
-        return None
-    used = set(terms(wording))
-    if is_picked(used, own, rival):
-        return own
-    if not is_beside or figure.form == "year":
-        return None
-    if is_passed_over(used, own, rival) and not sets_aside(wording):
-        return rival
-    is_earlier = is_baseline(own.sentence.text, own.figure) and not is_baseline(
-        own.sentence.text, rival.figure
-    )
-    means_earlier = is_baseline(inquiry.assertion.text, figure) or (
-        looks_back(wording) and len(inquiry.assertion.figures) == 1
-    )
-    return own if is_earlier and means_earlier else None
-
-
-def _is_labelled(inquiry: Inquiry, figure: Figure, one: Stated, other: Stated) -> bool:
-    """The word after the claim's figure stands just before `one`, and nowhere near `other`."""
-    text, sentence = inquiry.assertion.text, one.sentence.text
-    label = set(terms(" ".join(text[figure.end :].split()[:1]))) - inquiry.assertion.named
-    before_one = terms(" ".join(sentence[: one.figure.start].split()[-4:]))
-    around_other = sentence[: other.figure.start].split()[-4:] + sentence[other.figure.end :].split()[:4]
-    return bool(label.intersection(before_one).difference(terms(" ".join(around_other))))
 
 
 def topic_share(inquiry: Inquiry, figure: Figure, stated: Stated) -> float:
