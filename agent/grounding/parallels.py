@@ -15,7 +15,7 @@ from tools.words import terms
 
 # An opening "In 2025," stays with its clause.
 _BREAK = regex.compile(
-    r"(?<!(?:^|; |while )[Ii]n \w+), |; |[—–] | (?:and|or|but|while|whereas|after|versus|compared with) "
+    r"[,;]? (?:and|or|but|while|whereas|after|versus|compared with) |(?<!(?:^|; |while )[Ii]n \w+), |; |[—–] "
 )
 
 
@@ -36,7 +36,8 @@ def told_by_its_words(
     if not is_comparable or own.sentence.table_header:
         return None
     used = set(terms(wording))
-    if _is_picked(used, own, rival):
+    has_only_its_words = is_beside and _apart(own, rival) & used and not _apart(rival, own) & used
+    if _is_picked(used, own, rival) or (has_only_its_words and not is_labelled(inquiry, figure, rival, own)):
         return own
     if not is_beside or figure.form == "year":
         return None
@@ -67,8 +68,12 @@ def _wording(inquiry: Inquiry, figure: Figure) -> str:
 
 def _is_picked(used: Set[str], one: Stated, other: Stated) -> bool:
     """A claim with these terms has every word that sets `one` apart."""
-    ours, theirs = ({term for side in _sides(each) for term in side} for each in (one, other))
-    return bool(ours - theirs) and ours - theirs <= used
+    apart = _apart(one, other)
+    return bool(apart) and apart <= used
+
+
+def _apart(one: Stated, other: Stated) -> set[str]:
+    return set().union(*_sides(one)).difference(*_sides(other))
 
 
 def _is_passed_over(used: Set[str], one: Stated, other: Stated) -> bool:

@@ -16,6 +16,7 @@ FUNDING = "Acme raised $20 million, bringing its total funding to $55 million."
 TRADE = "Exports rose 4% while imports fell 2%."
 CASES = "Cases rose to 1,830 this week from 1,410 last week, and deaths to 22 from 15."
 INCOME = "Net income was $3.1 billion, or $1.42 a share, compared with $2.6 billion, or $1.18 a share."
+TAX = "Small firms pay a rate of 19%, whereas large firms pay 25%."
 TRIAL = "The trial began on 3 March 2025 and ended on 19 September 2025."
 
 
@@ -51,6 +52,9 @@ TRIAL = "The trial began on 3 March 2025 and ended on 19 September 2025."
         (CASES, "Deaths rose to 22 this week.", "supported"),
         (CASES, "Deaths rose to 1,830.", "contradicted"),
         (INCOME, "Net income rose to $3.1 billion from $2.6 billion.", "supported"),
+        (TAX, "Small firms pay 19%.", "supported"),
+        (TAX, "Large firms pay a rate of 25%.", "supported"),
+        (TAX, "Large firms pay a rate of 19%.", "contradicted"),
         (TRIAL, "The trial began on 3 March 2025.", "supported"),
         (TRIAL, "The trial began on 19 September 2025.", "weak"),
         ("Acme won the award in 2015 and again in 2019.", "Acme won the award in 2019.", "supported"),
