@@ -59,12 +59,13 @@ async def test_question_shows_steps_a_cited_answer_evidence_and_downloads(desk, 
     assert (await chat.download("PDF"))[1].startswith(b"%PDF")
     assert "1,280" in str(json.loads((await chat.download("JSON bundle"))[1]))
 
+    desk.web.queries = []
     desk.model.script = [f"The Karsund Bridge opened in 1994 ([source]({page}))."]
     await expect(await chat.ask("When did it open?")).to_contain_text(
         "Claims: 1 supported, 0 weak, 0 flagged"
     )
     await expect(claims.first).to_be_visible()
-    assert "How long is the Karsund Bridge?" in desk.model.prompt() and desk.web.queries == ["Karsund Bridge"]
+    assert "How long is the Karsund Bridge?" in desk.model.prompt() and not desk.web.queries
 
 
 async def test_each_mode_is_picked_and_answered_at_phone_width(desk, visit):
