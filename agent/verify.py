@@ -9,7 +9,7 @@ from agent.budget import Budget
 from agent.grounding.judges import Judge
 from agent.grounding.model_judge import Complete
 from agent.grounding.rows import ClaimRow, VerdictRow, verify_rows
-from agent.judging import judge_named
+from agent.judging import Deadline, judge_named
 from agent.llm.client import ModelClient
 from agent.llm.endpoint import Endpoint, endpoint_for
 from agent.llm.messages import Message, Reply, prompt_tokens
@@ -23,7 +23,7 @@ class Verifier:
     settings: Settings
     models: ModelClient
     budget: Budget
-    # Why the model stopped judging, if it did. The rules' verdicts then stand.
+    # Why the judge stopped, if it did. The rules' verdicts then stand.
     problem: str | None = None
     _started: float = field(default_factory=time.monotonic)
 
@@ -32,9 +32,16 @@ class Verifier:
 
     def judge(self) -> Judge | None:
         endpoint = endpoint_for(self.settings, finishing=True)
+        deadline = Deadline(self._seconds_left, self._stop_judging)
         if endpoint is None:
-            return judge_named(self.settings.judge, None)
-        return judge_named(self.settings.judge, self._completer(endpoint), endpoint.context_tokens)
+            return judge_named(self.settings.judge, deadline)
+        return judge_named(self.settings.judge, deadline, self._completer(endpoint), endpoint.context_tokens)
+
+    def _seconds_left(self) -> float:
+        return self.budget.call_deadline - (time.monotonic() - self._started)
+
+    def _stop_judging(self, problem: str) -> None:
+        self.problem = problem
 
     def _completer(self, endpoint: Endpoint) -> Complete:
         async def complete(system: str, user: str) -> str | None:
@@ -45,8 +52,7 @@ class Verifier:
             if self.problem:
                 return None
             reserved = self.budget.reserve(endpoint.price, size, output)
-            seconds = self.budget.call_deadline - (time.monotonic() - self._started)
-            reply = await self.models.complete(endpoint, messages, (), output, seconds)
+            reply = await self.models.complete(endpoint, messages, (), output, self._seconds_left())
             self.budget.settle(reserved, reply)
             if isinstance(reply, Reply):
                 return reply.message.text

@@ -9,7 +9,7 @@ from agent.evidence import Evidence
 from agent.finish.tags import read_tags
 from agent.grounding.checker import Checked, check_text
 from agent.grounding.judges import Judge, apply_judge
-from agent.judging import judge_named
+from agent.judging import Deadline, judge_named
 from agent.llm.messages import Message, Reply
 from agent.opening import instructions
 from agent.result import FLAGGED, Claim
@@ -81,9 +81,13 @@ async def _check(run: Run, text: str) -> Checked:
 
 
 def _judge(run: Run) -> Judge | None:
+    def warn(why: str) -> None:
+        run.warn(f"Only the rules checked some claims, since the judge did not run. {why}")
+
+    deadline = Deadline(lambda: run.budget.call_deadline - run.effects.live_elapsed(), warn)
     endpoint = run.finishing_endpoint
     if endpoint is None:
-        return judge_named(run.settings.judge, None)
+        return judge_named(run.settings.judge, deadline)
 
     async def complete(system: str, user: str) -> str | None:
         reply = await calls.call(
@@ -91,10 +95,10 @@ def _judge(run: Run) -> Judge | None:
         )
         if isinstance(reply, Reply):
             return reply.message.text
-        run.warn(f"Only the rules checked some claims, since the judge did not run. {reply.message}")
+        warn(reply.message)
         return None
 
-    return judge_named(run.settings.judge, complete, endpoint.context_tokens)
+    return judge_named(run.settings.judge, deadline, complete, endpoint.context_tokens)
 
 
 async def _repair(run: Run, text: str, failed: list[Claim]) -> str | None:

@@ -1,7 +1,9 @@
+import asyncio
 import itertools
 
 import pytest
 
+from agent.grounding.nli_judge import NliJudge
 from tests.servers.model import calls, cut_off, fetch, refusal, search, slow
 from tests.servers.web import Page
 
@@ -151,3 +153,12 @@ async def test_answer_cut_off_twice_is_marked_and_not_cached(ask, model):
         result = await ask()
         assert (result.status, result.stop_reason, result.cached_at) == ("partial", "cut_off", None)
         assert result.report.startswith("**Cut off.**")
+
+
+async def test_local_judge_that_hangs_leaves_the_rules_verdicts_and_a_warning(ask, model, monkeypatch):
+    monkeypatch.setattr(NliJudge, "rule", lambda *_: asyncio.Event().wait())
+    model.script = [search("Karsund Bridge"), ANSWER]
+    async with asyncio.timeout(60):
+        result = await ask(deadline_s=10, GROUNDWIRE_JUDGE="nli")
+    assert (result.status, [claim.verdict for claim in result.claims]) == ("answered", ["supported"])
+    assert any("the judge did not run. The time limit" in warning for warning in result.warnings)
