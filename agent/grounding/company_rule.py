@@ -37,8 +37,7 @@ def _check_pages(inquiry: Inquiry) -> None:
             {each for each in inquiry.readable if not missing_parts(each, name)} for name in (one, other)
         ]
         if all(holders) and holders[0].isdisjoint(holders[1]):
-            inquiry.doubts.append(f"{one.text} with {other.text}")
-            inquiry.is_unproven = True
+            inquiry.hold_back(f"{one.text} with {other.text}")
 
 
 def _check_sentences(inquiry: Inquiry) -> None:
@@ -67,8 +66,7 @@ def _check_sentences(inquiry: Inquiry) -> None:
         slot = slot_of(assertion.text, name)
         stands_in = any(name.start == 0 or slot.likeness(best.text, other) for other in left_out)
         if stands_in and not any(_speaks_of(each, name) for each in telling):
-            inquiry.doubts.append(f"this for {name.text}")
-            inquiry.is_unproven = True
+            inquiry.hold_back(f"this for {name.text}")
 
 
 def _speaks_of(sentence: Sentence, name: Name) -> bool:

@@ -66,8 +66,7 @@ def _check(inquiry: Inquiry, claimed: DateMention) -> None:
             return
         # A sentence with two dates: the claim has the one's words around the other.
         if own and own[1] is rival[1] and not is_claimed_too and displaces(fit(rival)[0], fit(own)[0] - 1):
-            inquiry.doubts.append(claimed.text)
-            inquiry.is_unproven = True
+            inquiry.hold_back(claimed.text)
     if own:
         inquiry.anchors.append(own[1])
         _check_holder(inquiry, claimed, [sentence for _, sentence in given])
@@ -98,8 +97,7 @@ def _check_holder(inquiry: Inquiry, claimed: DateMention, giving: Sequence[Sente
         reason = f"the date {claimed.text} is in the source, but about something else"
         inquiry.problems.append(Problem("unsupported", reason, lent[0]))
     else:
-        inquiry.doubts.append(claimed.text)
-        inquiry.is_unproven = True
+        inquiry.hold_back(claimed.text)
 
 
 def _agree(one: DateMention, other: DateMention) -> bool:

@@ -12,14 +12,7 @@ from agent.grounding.holders import belongs_elsewhere, claimed_for, is_anothers
 from agent.grounding.inquiry import Inquiry, Problem
 from agent.grounding.names import Name, acts_as_name
 from agent.grounding.parallels import series_of
-from agent.grounding.rivals import (
-    counts_something_else,
-    find_rival,
-    fit,
-    gives,
-    likeness,
-    topic_share,
-)
+from agent.grounding.rivals import counts_something_else, find_rival, fit, gives, likeness, topic_share
 from agent.grounding.rounding import conversions
 from agent.grounding.slots import displaces
 from agent.grounding.sources import Source, Stated
@@ -60,8 +53,8 @@ def _check(inquiry: Inquiry, figure: Figure) -> None:
     rival = find_rival(inquiry, figure, own, series)
     if rival and series.is_plain and not series.meant and rival.figure in series.items:
         # The source says it of both, and the claim's words do not show which it means.
-        rival, inquiry.is_unproven = None, True
-        inquiry.doubts.append(figure.text)
+        rival = None
+        inquiry.hold_back(figure.text)
     in_place = rival is not None and (
         rival.figure is series.meant or displaces(likeness(inquiry, figure, rival), 0)
     )
@@ -84,16 +77,14 @@ def _check(inquiry: Inquiry, figure: Figure) -> None:
         # A year is often only the setting, which names may share.
         is_amount = figure.form not in ("year", "decade", "ordinal") or topic_share(inquiry, figure, own) == 1
         if not near or (is_amount and own.sentence.source in inquiry.readable and not standing(own)[0]):
-            inquiry.doubts.append(figure.text)
-            inquiry.is_unproven = True
+            inquiry.hold_back(figure.text)
     elif is_known:
         return
     elif not is_firm(figure) or (found and _may_stand_far(inquiry, figure)):
         inquiry.doubts.append(figure.text)
     elif figure.form == "words" and figure.unit.measures == "time" and figure.value <= 10:
         # A source's "weeklong" or "until Friday" is fairly told as so many days.
-        inquiry.doubts.append(figure.text)
-        inquiry.is_unproven = True
+        inquiry.hold_back(figure.text)
     else:
         where = "is in the source, but about something else" if anywhere else "is not in the sources"
         inquiry.problems.append(Problem("unsupported", f"{figure.text} {where}", figure=figure))

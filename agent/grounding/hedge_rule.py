@@ -29,8 +29,7 @@ def check_hedges(inquiry: Inquiry) -> None:
     saying = [each.sentence for each in inquiry.backed.values() if each.sentence.source in inquiry.readable]
     hedges = [_lost_hedge(inquiry, each) for each in saying or inquiry.on_subject(_SAME_STATEMENT)]
     if lost := (hedges[0] if hedges and all(hedges) else _lost_ceiling(inquiry)):
-        inquiry.doubts.append(f"this without “{lost}”")
-        inquiry.is_unproven = True
+        inquiry.hold_back(f"this without “{lost}”")
 
 
 def _lost_hedge(inquiry: Inquiry, sentence: Sentence) -> str:

@@ -42,6 +42,11 @@ class Inquiry:
         # Something is amiss, though not surely enough to flag it: the claim is `weak` at best.
         self.is_unproven = False
 
+    def hold_back(self, doubt: str) -> None:
+        """Leave the claim `weak` at best, because no passage clearly gives `doubt`."""
+        self.doubts.append(doubt)
+        self.is_unproven = True
+
     def share(self, held: Set[str]) -> float:
         """How much of the assertion's wording is among those terms."""
         return len(self._wanted & held) / len(self._wanted) if self._wanted else 1.0

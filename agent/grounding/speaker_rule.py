@@ -40,8 +40,7 @@ def check_speaker(inquiry: Inquiry) -> None:
             reason = f"the source gives these words to {actual[0].text}, not {claimed[0].text}"
             inquiry.problems.append(Problem("contradicted", reason, holding[0]))
         else:
-            inquiry.doubts.append(f"these words to {claimed[0].text}")
-            inquiry.is_unproven = True
+            inquiry.hold_back(f"these words to {claimed[0].text}")
 
 
 def _speakers(text: str, names: Sequence[Name]) -> list[Name]:

@@ -52,8 +52,7 @@ def check_quotations(inquiry: Inquiry) -> None:
                 shown = quotation if len(quotation) <= 60 else f"{quotation[:57]}..."
                 inquiry.problems.append(Problem("unsupported", f"the words “{shown}” are not in the sources"))
         elif any(_loses_negation(inquiry, piece) for piece in pieces):
-            inquiry.doubts.append("these words without a negation before them")
-            inquiry.is_unproven = True
+            inquiry.hold_back("these words without a negation before them")
 
 
 def _loses_negation(inquiry: Inquiry, piece: str) -> bool:
