@@ -10,6 +10,11 @@ ENV PIP_NO_CACHE_DIR=1 \
 RUN useradd --create-home --uid 1000 groundwire \
     && install -d -o groundwire -g groundwire -m 700 "$GROUNDWIRE_DATA_DIR"
 
+# For scans and images, in English and Devanagari.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-script-deva \
+    && rm -rf /var/lib/apt/lists/*
+
 WORKDIR /app
 
 # A layer of its own, so that a change of code does not install these again. typst is the pdf extra.

@@ -28,7 +28,7 @@ requirements:
 .venv/.installed: pyproject.toml requirements.txt
 	@test -n "$(PYTHON)" || { echo "Groundwire needs Python 3.11, 3.12 or 3.13. Name one: make PYTHON=..."; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+	$(BIN)/pip install --quiet -r requirements.txt -c requirements-dev.txt -e ".[nli]"
 	touch $@
 
 .venv/.dev: .venv/.installed requirements-dev.txt

@@ -3,8 +3,8 @@
 import logging
 import sys
 
+from agent.frontends.logs import start_logging
 from agent.frontends.server.assemble import assemble
-from agent.logs import start_logging
 from agent.settings import ConfigError, load_settings
 
 try:

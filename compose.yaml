@@ -15,6 +15,7 @@ services:
       GROUNDWIRE_DATA_DIR: /var/lib/groundwire
       GROUNDWIRE_DATABASE_URL: postgresql://groundwire:${POSTGRES_PASSWORD:-}@postgres/groundwire
       GROUNDWIRE_SEARCH: ${GROUNDWIRE_SEARCH:-searxng,ddgs}
+      NO_PROXY: searxng,${NO_PROXY:-}
       SEARXNG_URL: http://searxng:8080
     tmpfs:
       - /tmp

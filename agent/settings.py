@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from importlib.util import find_spec
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
@@ -21,14 +22,19 @@ from pydantic import (
     model_validator,
 )
 
-from agent.providers import NO_PROVIDER, PROVIDERS
-from tools.config import SEARCH_BACKENDS, WebConfig
+from agent.llm.providers import NO_PROVIDER, PROVIDERS
+from agent.version import VERSION
+from tools.config import SCHOLARLY_SERVICES, SEARCH_BACKENDS, WebConfig
 
 _NLI_PACKAGES = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
 
 
 class ConfigError(Exception):
     """A setting is wrong. The message says which, and what to do."""
+
+
+def has_nli_extra() -> bool:
+    return all(map(find_spec, _NLI_PACKAGES))
 
 
 def _split(value: Any) -> Any:
@@ -72,6 +78,11 @@ class Settings(BaseModel):
     judge: Annotated[Literal["model", "nli", "none"] | None, _Lower] = _setting(
         "GROUNDWIRE_JUDGE", None, "`model`, `nli` or `none`. Unset: `model` with a provider, else `none`."
     )
+    nli_model: str = _setting(
+        "GROUNDWIRE_NLI_MODEL",
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        "The local judge: a DeBERTa-v3 entailment model's name on Hugging Face, or a folder.",
+    )
     search: _Words = _setting(
         "GROUNDWIRE_SEARCH", ("ddgs",), "Back ends in order: `ddgs`, `searxng`, `brave`, `tavily`; or `none`."
     )
@@ -80,7 +91,37 @@ class Settings(BaseModel):
     tavily_api_key: SecretStr | None = _setting("TAVILY_API_KEY", None, "For the `tavily` back end.")
     google_news: bool = _setting("GROUNDWIRE_GOOGLE_NEWS", True, "`false` turns Google's news feed off.")
     fetch_allow: _Words = _setting(
-        "GROUNDWIRE_FETCH_ALLOW", (), "`host:port` entries that may be fetched although private."
+        "GROUNDWIRE_FETCH_ALLOW",
+        (),
+        "`host:port` entries, or ranges such as `198.18.0.0/15`, that may be fetched although private.",
+    )
+    contact: str | None = _setting(
+        "GROUNDWIRE_CONTACT",
+        None,
+        "Your mail address, sent in the user agent. Wikipedia and the SEC want one.",
+    )
+    http_proxy: SecretStr | None = _setting("HTTP_PROXY", None, "The proxy for http:// addresses.")
+    https_proxy: SecretStr | None = _setting("HTTPS_PROXY", None, "The proxy for https:// addresses.")
+    all_proxy: SecretStr | None = _setting("ALL_PROXY", None, "The proxy where those two are unset.")
+    no_proxy: _Words = _setting("NO_PROXY", (), "Domains, addresses and ranges that skip the proxy.")
+    scholar: _Words = _setting(
+        "GROUNDWIRE_SCHOLAR",
+        SCHOLARLY_SERVICES,
+        "Scholarly services: some of `openalex`, `europepmc`, `crossref`; or `none`.",
+    )
+    openalex_api_key: SecretStr | None = _setting(
+        "OPENALEX_API_KEY", None, "Optional and free; it raises OpenAlex's daily allowance."
+    )
+    archive: bool = _setting(
+        "GROUNDWIRE_ARCHIVE", True, "`false` stops the Wayback Machine being asked for a dead link."
+    )
+    doctor_urls: Annotated[tuple[str, ...], _Commas] = _setting(
+        "GROUNDWIRE_DOCTOR_URLS",
+        (),
+        "What `doctor` reads, in place of a page of Wikipedia and a PDF of arXiv.",
+    )
+    browser: bool = _setting(
+        "GROUNDWIRE_BROWSER", False, "`true` renders pages that need JavaScript. Needs the `browser` extra."
     )
     domains_file: _Path | None = _setting(
         "GROUNDWIRE_DOMAINS_FILE", None, "A file that extends the kinds and ranks of domains."
@@ -125,6 +166,9 @@ class Settings(BaseModel):
     trusted_proxies: int = _setting(
         "GROUNDWIRE_TRUSTED_PROXIES", 0, "Proxies in front whose `X-Forwarded-For` is believed.", ge=0
     )
+    visitor_deep: bool = _setting(
+        "GROUNDWIRE_VISITOR_DEEP", False, "Public server: let visitors plan and run deep reports."
+    )
     visitor_runs: int = _setting("GROUNDWIRE_VISITOR_RUNS", 3, "Public server: runs a day an address.", ge=0)
     key_runs: int = _setting("GROUNDWIRE_KEY_RUNS", 1000, "Public server: runs a day a key or login.", ge=0)
     key_rate: int = _setting("GROUNDWIRE_KEY_RATE", 300, "Public server: requests a minute a key.", ge=1)
@@ -133,6 +177,11 @@ class Settings(BaseModel):
     )
     logins: Annotated[tuple[SecretStr, ...], _Commas] = _setting(
         "GROUNDWIRE_LOGINS", (), "`name:password` entries; the chat then asks for a login."
+    )
+    oauth_allow: _Words = _setting(
+        "GROUNDWIRE_OAUTH_ALLOW",
+        (),
+        "Accounts, or mail domains as `@example.org`, that OAuth lets in. Unset: all.",
     )
     briefing_file: _Path | None = _setting(
         "GROUNDWIRE_BRIEFING_FILE", None, "A briefing file that the server runs on its `schedule`."
@@ -154,6 +203,34 @@ class Settings(BaseModel):
             raise ValueError(f"must list some of {', '.join(SEARCH_BACKENDS)}, or be none")
         return names
 
+    @field_validator("scholar")
+    @classmethod
+    def _known_services(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if names == ("none",):
+            return ()
+        if not set(names) <= set(SCHOLARLY_SERVICES):
+            raise ValueError(f"must list some of {', '.join(SCHOLARLY_SERVICES)}, or be none")
+        return names
+
+    @field_validator("fetch_allow")
+    @classmethod
+    def _without_schemes(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        entries = tuple(entry.rpartition("://")[2].rstrip("/") for entry in entries)
+        try:
+            for entry in entries:
+                if "/" in entry:
+                    ip_network(entry, strict=False)
+        except ValueError:
+            raise ValueError("must list host:port entries, or ranges such as 10.1.0.0/16") from None
+        return entries
+
+    @field_validator("contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str) -> str:
+        if not (contact.isascii() and contact.isprintable() and len(contact) <= 200):
+            raise ValueError("must be a mail or web address, on one line and in ASCII")
+        return contact
+
     @field_validator("llm_base_url", "searxng_url")
     @classmethod
     def _web_address(cls, url: str) -> str:
@@ -173,7 +250,7 @@ class Settings(BaseModel):
     @classmethod
     def _readable_domains(cls, path: Path) -> Path:
         # Imported here, since the list of public suffixes is slow to load and rarely needed so early.
-        from tools.quality import Domains
+        from tools.search.quality import Domains
 
         Domains(path)
         return path
@@ -192,7 +269,7 @@ class Settings(BaseModel):
                 raise ValueError(f"GROUNDWIRE_SEARCH lists {back_end}, so {needed.upper()} must be set")
         if (self.price_input is None) != (self.price_output is None):
             raise ValueError("set both LLM_PRICE_INPUT and LLM_PRICE_OUTPUT, or neither")
-        if self.judge == "nli" and not all(map(find_spec, _NLI_PACKAGES)):
+        if self.judge == "nli" and not has_nli_extra():
             raise ValueError("GROUNDWIRE_JUDGE=nli needs the nli extra: pip install '.[nli]'")
         return self
 
@@ -205,8 +282,23 @@ class Settings(BaseModel):
             tavily_api_key=self.tavily_api_key.get_secret_value() if self.tavily_api_key else None,
             fetch_allow=self.fetch_allow,
             google_news=self.google_news,
+            browser=self.browser,
             domains_file=self.domains_file,
+            http_proxy=_proxy(self.http_proxy, self.all_proxy),
+            https_proxy=_proxy(self.https_proxy, self.all_proxy),
+            no_proxy=self.no_proxy,
+            product=f"Groundwire/{VERSION}",
+            contact=self.contact,
+            scholar=self.scholar if self.search else (),
+            openalex_api_key=self.openalex_api_key.get_secret_value() if self.openalex_api_key else None,
+            archive=self.archive and bool(self.search),
         )
+
+    @property
+    def has_unusable_proxy(self) -> bool:
+        """Such as a SOCKS proxy. It is no error, as these variables are often set for other programs."""
+        given = (self.http_proxy, self.https_proxy, self.all_proxy)
+        return any(given) and _proxy(*given) is None
 
     def redact(self, text: str) -> str:
         for secret in self._secrets:
@@ -215,13 +307,21 @@ class Settings(BaseModel):
 
     @cached_property
     def _secrets(self) -> list[str]:
-        keys = [self.llm_api_key, self.brave_api_key, self.tavily_api_key]
+        keys = [self.llm_api_key, self.brave_api_key, self.tavily_api_key, self.openalex_api_key]
         found = [key.get_secret_value() for key in (*keys, *self.api_keys, *self.vendor_keys.values()) if key]
         found += [login.get_secret_value().partition(":")[2] for login in self.logins]
-        if self.database_url and (password := urlsplit(self.database_url.get_secret_value()).password):
+        for url in filter(None, (self.database_url, self.http_proxy, self.https_proxy, self.all_proxy)):
+            password = url.get_secret_value().rpartition("@")[0].rpartition("://")[2].partition(":")[2]
             found += [password, unquote(password)]
         # Hiding a placeholder such as "x" would shred every message.
         return sorted((secret for secret in found if len(secret) >= 6), key=len, reverse=True)
+
+
+def _proxy(*choices: SecretStr | None) -> str | None:
+    """The first that is an HTTP proxy. People leave its scheme out."""
+    typed = (choice.get_secret_value() for choice in choices if choice)
+    addresses = (address if "://" in address else f"http://{address}" for address in typed)
+    return next((address for address in addresses if address.lower().startswith(("http:", "https:"))), None)
 
 
 def load_settings(environment: Mapping[str, str] | None = None) -> Settings:

@@ -6,8 +6,8 @@ from typing import Any
 import typer.main
 
 from agent.frontends.cli.main import app
-from agent.modes import MODES
-from agent.providers import PROVIDERS
+from agent.llm.providers import PROVIDERS
+from agent.research.modes import MODES
 from agent.settings import Settings
 
 _FOLDER = Path(__file__).parent
@@ -78,29 +78,50 @@ def _configuration() -> str:
     )
 
 
+def _options(command: Any) -> list[tuple[str, str, str]]:
+    return [
+        (
+            f"`{', '.join(p.opts)}{'' if p.is_flag else ' ' + (p.metavar or 'TEXT')}`",
+            _default(p.default or None),
+            p.help,
+        )
+        for p in command.params
+        if p.param_type_name == "option"
+    ]
+
+
+def _usage(name: str, command: Any) -> str:
+    arguments = "".join(f" {p.metavar}" for p in command.params if p.param_type_name != "option")
+    return f"`groundwire {name}{arguments}`: {command.help.splitlines()[0]}"
+
+
+def _option_line(option: str, default: str, meaning: str) -> str:
+    return f"- {option}: {meaning}" + (
+        f" The default is {default}." if default and "default" not in meaning else ""
+    )
+
+
 def _commands() -> str:
     group: Any = typer.main.get_command(app)
-    # Commands that take the same options share one table.
-    families: dict[str, list[str]] = {}
+    # The research commands share nearly all their options, so each option is listed once.
+    takers: dict[tuple[str, str, str], list[str]] = {}
+    for name in MODES:
+        for option in _options(group.commands[name]):
+            takers.setdefault(option, []).append(f"`{name}`")
+    shared = [
+        _option_line(*option) + ("" if len(names) == len(MODES) else f" Only for {' and '.join(names)}.")
+        for option, names in takers.items()
+    ]
+    sections = [
+        "## Research",
+        "\n".join(f"- {_usage(name, group.commands[name])}" for name in MODES),
+        "These commands take the following options.",
+        "\n".join(shared),
+    ]
     for name, command in group.commands.items():
-        options = [p for p in command.params if p.param_type_name == "option"]
-        arguments = "".join(f" {p.metavar}" for p in command.params if p not in options)
-        rows = [
-            [
-                f"`{', '.join(p.opts)}{'' if p.is_flag else ' ' + (p.metavar or 'TEXT')}`",
-                _default(p.default or None),
-                p.help,
-            ]
-            for p in options
-        ]
-        table = _table(["Option", "Default", "Meaning"], rows) if rows else ""
-        line = f"`groundwire {name}{arguments}`: {command.help.splitlines()[0]}"
-        families.setdefault(table if name in MODES else f"{table}\0{name}", []).append(line)
-    sections = []
-    for key, lines in families.items():
-        heading = "Research" if len(lines) > 1 else key.partition("\0")[2]
-        text = "\n".join(f"- {line}" for line in lines) if len(lines) > 1 else lines[0]
-        sections += [f"## {heading}", text, key.partition("\0")[0]]
+        if name not in MODES:
+            options = "\n".join(_option_line(*option) for option in _options(command))
+            sections += [f"## {name}", _usage(name, command), options]
     return "\n\n".join(filter(None, sections))
 
 

@@ -17,16 +17,16 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from agent.job import Job
 from agent.llm.endpoint import endpoint_for
-from agent.request import Request
-from agent.research import research
-from agent.result import FLAGGED, Result
-from agent.services import Services, open_services
+from agent.research.pipeline import research
+from agent.research.services import Services, open_services
+from agent.schema.job import Job
+from agent.schema.request import Request
+from agent.schema.result import FLAGGED, Result
 from agent.settings import ConfigError, load_settings
 from evals.common import read_rows, serving, web_settings
 from evals.corpus import Corpus
-from tools.words import words
+from tools.text.words import words
 
 _Question = dict[str, Any]
 _Scored = list[tuple[_Question, Result]]

@@ -5,20 +5,16 @@ what those cannot read still counts against them.
 """
 
 import argparse
-import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import compress
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from agent.grounding.attribution import BACKED
-from agent.grounding.rows import ClaimRow, verify_rows
-from agent.result import FLAGGED, Verdict
-from evals.claims import FIVE_SETS, TODAY, load
-from evals.claims_reports import pages
+from agent.grounding.rows import ClaimRow
+from agent.schema.result import CONFIRMED, FLAGGED, Verdict
+from evals.checking import by_rules, pages
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "|".join(_MONTHS)
@@ -128,31 +124,29 @@ def _rows(
     return rows[:_PER_KIND]
 
 
-async def main(data: Path, seed: int) -> None:
+def main(data: Path, seed: int) -> None:
     texts = [page.text for page in pages(data).values() if 600 < len(page.text) < 40_000]
     counts = Counter(re.findall(r"[A-Za-z]+", " ".join(texts)))
     ordinary = frozenset(
         word for word in counts if counts[word.lower()] > counts[word] / 4 and word.istitle()
     )
     verbatim = [(_SENTENCE.findall(text), text) for text in texts]
-    sound = [each.row for each in load(data) if each.supported and each.dataset in FIVE_SETS]
-    passed = [said.verdict in BACKED for said in await verify_rows(sound, None, today=TODAY)]
-    reworded = [([row.claim], "\n\n".join(row.evidence)) for row in compress(sound, passed)]
     for title, pairs, edits in (
         ("A page's sentence, changed", verbatim, _CHANGES),
         ("A page's sentence, harmless", verbatim, _HARMLESS),
-        ("A supported claim that passed, changed", reworded, _CHANGES),
     ):
         everything = []
         for kind, edit in edits.items():
-            said = await verify_rows(_rows(pairs, edit, seed, ordinary), None, today=TODAY)
+            said = by_rules(_rows(pairs, edit, seed, ordinary))
             everything += [each.verdict for each in said]
             _show(f"  {kind}", [each.verdict for each in said])
         _show(title, everything)
 
 
 def _show(title: str, verdicts: list[Verdict]) -> None:
-    flagged, passed = (sum(map(group.__contains__, verdicts)) / len(verdicts) for group in (FLAGGED, BACKED))
+    flagged, passed = (
+        sum(map(group.__contains__, verdicts)) / len(verdicts) for group in (FLAGGED, CONFIRMED)
+    )
     print(f"{title}: {len(verdicts)} sentences, {flagged:.1%} flagged, {passed:.1%} passed")
 
 
@@ -161,4 +155,4 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True, help="the evaluation data's folder")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    asyncio.run(main(arguments.data, arguments.seed))
+    main(arguments.data, arguments.seed)

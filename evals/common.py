@@ -32,6 +32,8 @@ async def serving(handle: Callable[[web.Request], Awaitable[web.StreamResponse]]
 def web_settings(address: str) -> dict[str, str]:
     return {
         "GROUNDWIRE_SEARCH": "searxng",
+        "GROUNDWIRE_SCHOLAR": "none",
+        "GROUNDWIRE_ARCHIVE": "false",
         "SEARXNG_URL": f"http://{address}",
         "GROUNDWIRE_FETCH_ALLOW": address,
     }

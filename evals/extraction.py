@@ -14,6 +14,7 @@ from statistics import mean
 from evals.common import read_rows
 from tools.errors import ToolError
 from tools.reading.formats import parse
+from tools.text.tables import cells_of, tables_of
 
 
 def _shingles(text: str) -> Counter[tuple[str, ...]]:
@@ -58,12 +59,23 @@ def _measure_pages(folder: Path) -> None:
 def _measure_pdfs(folder: Path) -> None:
     for row in read_rows(folder / "index.jsonl"):
         try:
-            pdf = parse((folder / row["file"]).read_bytes(), row["file"])
+            pdf = parse((folder / row["file"]).read_bytes(), row["file"], recognised={})
         except ToolError as error:
             print(f"{row['id']}: {error.message}")
         else:
             phrases = f"{_found(row['phrases'], pdf.text)} of {len(row['phrases'])} phrases"
             print(f"{row['id']}: {phrases}, {len(pdf.page_starts)} of {row['pages']} pages")
+            if row["kind"] == "dense table":
+                _measure_totals(pdf.text)
+
+
+def _measure_totals(text: str) -> None:
+    """A table with totals on its right and at its foot checks its own cells."""
+    table = next(tables_of(text))
+    lines = text[table.rows + 1 : table.end].split("\n")
+    rows = [[int(re.sub(r"\D", "", cell) or 0) for cell in cells_of(line)[1:]] for line in lines]
+    for name, series in (("rows", rows), ("columns", list(map(list, zip(*rows, strict=True))))):
+        print(f"  {sum(sum(each[:-1]) == each[-1] for each in series)} of {len(series)} {name} add up")
 
 
 def main() -> None:

@@ -15,9 +15,9 @@ from pathlib import Path
 from aiohttp.web import Request, Response
 
 from evals.common import serving
-from evals.samples import pdf
+from evals.samples import pdf, workbook
 from tools.config import WebConfig
-from tools.passages import digests
+from tools.text.passages import digests
 from tools.types import Document
 from tools.web import Web
 
@@ -59,6 +59,11 @@ async def _watched() -> AsyncIterator[_Cost]:
     watcher.cancel()
 
 
+def _sheet(rows: int) -> bytes:
+    body = ([f"Berth {row}", "dredged", row, row / 7, 2000 + row % 25] for row in range(rows))
+    return workbook({"Survey": [["Berth", "State", "Tonnes", "Depth", "Year"], *body]})
+
+
 def _hostile() -> dict[str, bytes]:
     linked = '<p>Berth {0} was <a href="/{0}">dredged</a> by the harbour authority in spring.</p>'
     row = "<tr><td>Berth {0}</td><td>{0}</td><td>dredged</td></tr>"
@@ -72,6 +77,9 @@ def _hostile() -> dict[str, bytes]:
         "25 MB of empty tags": b"<b></b>" * 3_500_000,
         "gzip bomb, 1 GB": gzip.compress(b" " * 10**7) * 100,
         "1,000-page PDF": pdf([page] * 1000),
+        "300-page PDF": pdf([page] * 300),
+        "50,000-row sheet": _sheet(50_000),
+        "100,000-row sheet": _sheet(100_000),
         "2,000-page PDF": pdf([page] * 2000),
     }
 

@@ -1,6 +1,6 @@
 """Many runs at once with chat sockets open, and then with one request in five failing.
 
-python -m evals.load --data DIR [--runs 1000] [--database-url postgresql://...]
+python -m evals.load --data DIR [--runs 1000] [--database-url postgresql://... | --baseline DIR]
 
 Each run is 2 searches and 5 real pages on the stand-ins' latencies. Give PostgreSQL an empty database.
 """
@@ -20,7 +20,7 @@ from typing import Any
 import socketio
 
 from evals.common import serving
-from evals.server import RunningServer, running_server
+from evals.server import RunningServer, checkouts, running_server
 from evals.standins import StandIns
 
 _SOCKETS = 20
@@ -59,12 +59,12 @@ async def _run_all(
     return outcomes
 
 
-def _is_its_own(number: int, result: dict[str, Any]) -> bool:
+def is_its_own(number: int, result: dict[str, Any]) -> bool:
     urls = [document["url"] for document in result.get("documents", ())]
     return result.get("question") == f"Report {number}" and all(f"/run/{number}/" in url for url in urls)
 
 
-def _is_truthful(result: dict[str, Any]) -> bool:
+def is_truthful(result: dict[str, Any]) -> bool:
     """Its status says what it holds. Search here always has results, so not_found must have seen some."""
     states = {document["state"] for document in result.get("documents", ())}
     return bool(result.get("report")) and {
@@ -76,7 +76,8 @@ def _is_truthful(result: dict[str, Any]) -> bool:
     }.get(result["status"], False)
 
 
-async def _phase(server: RunningServer, numbers: Iterator[int], runs: int, at_once: int) -> None:
+async def _phase(name: str, server: RunningServer, numbers: Iterator[int], runs: int, at_once: int) -> float:
+    """Prints its figures, and gives the seconds that it took."""
     delays: list[float] = []
     memory: list[float] = []
 
@@ -96,14 +97,17 @@ async def _phase(server: RunningServer, numbers: Iterator[int], runs: int, at_on
     if watcher.done():
         watcher.result()
     watcher.cancel()
-    sound = sum(result.get("status") == "answered" and _is_its_own(n, result) for n, _, result in outcomes)
+    sound = sum(result.get("status") == "answered" and is_its_own(n, result) for n, _, result in outcomes)
     fifths = [max(memory[len(memory) * part // 5 :][: max(1, len(memory) // 5)]) for part in range(5)]
-    print(f"{at_once} at once: {sound} of {runs} answered with their own sources")
+    print(f"{name}, {at_once} at once: {sound} of {runs} answered with their own sources")
     print(f"  {60 * runs / seconds:.0f} runs a minute")
     print(f"  health p95 {1000 * quantiles(delays, n=20)[-1]:.0f} ms, worst {1000 * max(delays):.0f} ms")
     print(f"  peak MB in each fifth of the time: {', '.join(f'{value:.0f}' for value in fifths)}")
     cores = [(after[part] - before[part]) / seconds for part in (1, 2)]
     print(f"  cores busy: server {cores[0]:.2f}, parsers {cores[1]:.2f}")
+    each = [1000 * busy * seconds / runs for busy in cores]
+    print(f"  processor ms a run: server {each[0]:.0f}, parsers {each[1]:.0f}")
+    return seconds
 
 
 async def _with_faults(server: RunningServer, stand_ins: StandIns, numbers: Iterator[int]) -> None:
@@ -111,7 +115,7 @@ async def _with_faults(server: RunningServer, stand_ins: StandIns, numbers: Iter
     outcomes = await _run_all(
         server, islice(numbers, _FAULTY_RUNS), _FAULTY_AT_ONCE, deadline_s=_FAULTY_DEADLINE
     )
-    truthful = sum(_is_truthful(result) and _is_its_own(number, result) for number, _, result in outcomes)
+    truthful = sum(is_truthful(result) and is_its_own(number, result) for number, _, result in outcomes)
     late = sum(seconds > _FAULTY_DEADLINE for _, seconds, _ in outcomes)
     print(f"{stand_ins.faults} faults in {len(outcomes)} runs: {truthful} truthful, {late} past the deadline")
     print(f"  slowest {max(seconds for _, seconds, _ in outcomes):.1f} s of {_FAULTY_DEADLINE:.0f} s")
@@ -120,15 +124,25 @@ async def _with_faults(server: RunningServer, stand_ins: StandIns, numbers: Iter
 
 async def _measure(args: argparse.Namespace) -> None:
     stand_ins, numbers = StandIns(args.data, searches=2, pages=5), count()
+    servers, chats = {}, {}
     async with AsyncExitStack() as stack:
         settings = stand_ins.settings(await stack.enter_async_context(serving(stand_ins.handle)))
         settings |= {"GROUNDWIRE_JUDGE": "none", "GROUNDWIRE_DATABASE_URL": args.database_url}
-        server = await stack.enter_async_context(running_server(settings))
-        chats = await _open_chats(server, stack)
-        await _phase(server, numbers, 40, at_once=10)
-        await _phase(server, numbers, args.runs, at_once=100)
-        await _with_faults(server, stand_ins, numbers)
-        print(f"Chat sockets still open: {sum(chat.connected for chat in chats)} of {_SOCKETS}")
+        for name, root in checkouts(args.baseline).items():
+            servers[name] = await stack.enter_async_context(running_server(settings, root))
+            chats[name] = await _open_chats(servers[name], stack)
+            await _phase(name, servers[name], numbers, 40, at_once=10)
+        ours, *others = servers
+        # Ours goes first and last, so that a steady change in the machine's load falls on both alike.
+        turns = [ours, *others, *others, ours] if others else [ours]
+        seconds = dict.fromkeys(servers, 0.0)
+        for name in turns:
+            runs = args.runs // turns.count(name)
+            seconds[name] += await _phase(name, servers[name], numbers, runs, at_once=100)
+        for other in others:
+            print(f"Runs a minute, 100 at once: {seconds[other] / seconds[ours]:.2f} times the baseline's")
+        await _with_faults(servers[ours], stand_ins, numbers)
+        print(f"Chat sockets still open: {sum(chat.connected for chat in chats[ours])} of {_SOCKETS}")
 
 
 def main() -> None:
@@ -137,7 +151,10 @@ def main() -> None:
     )
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--database-url", default="")
+    # Two servers on one database would share their runs.
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--database-url", default="")
+    either.add_argument("--baseline", type=Path, help="another checkout, to measure beside this one")
     asyncio.run(_measure(parser.parse_args()))
 
 

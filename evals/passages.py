@@ -13,7 +13,7 @@ from statistics import mean
 import regex
 
 from evals.common import read_rows
-from tools.passages import digest
+from tools.text.passages import digest
 from tools.types import Document
 
 

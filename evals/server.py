@@ -5,26 +5,35 @@ import os
 import sys
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import aiohttp
 
+CHECKOUT = Path(__file__).parents[1]
 COMMAND = (sys.executable, "-m", "agent")
-_KEY = "measuring-key"
+_KEY, OTHER_KEY = "measuring-key", "another-measuring-key"
 
 
-def environment(folder: str, settings: dict[str, str]) -> dict[str, str]:
-    """Default settings: nothing of the caller's own is passed on."""
-    root = str(Path(__file__).parents[1])
-    return {"PATH": os.environ["PATH"], "PYTHONPATH": root, "GROUNDWIRE_DATA_DIR": folder, **settings}
+def environment(folder: str, settings: dict[str, str], root: Path = CHECKOUT) -> dict[str, str]:
+    """Default settings for the checkout at `root`: nothing of the caller's own is passed on."""
+    path = str(root.resolve())
+    return {"PATH": os.environ["PATH"], "PYTHONPATH": path, "GROUNDWIRE_DATA_DIR": folder, **settings}
+
+
+def checkouts(baseline: Path | None) -> dict[str, Path]:
+    """What to measure, by the name to report it under."""
+    # Without this, a wrong folder would measure the installed copy as the baseline.
+    if baseline and not (baseline / "agent" / "__main__.py").is_file():
+        raise SystemExit(f"{baseline} is not a checkout of Groundwire.")
+    return {"This checkout": CHECKOUT} | ({"Baseline": baseline} if baseline else {})
 
 
 @dataclass
 class RunningServer:
     url: str
-    pid: int
+    process: asyncio.subprocess.Process
     http: aiohttp.ClientSession
 
     def usage(self) -> tuple[float, float, float]:
@@ -35,8 +44,8 @@ class RunningServer:
                 fields = stat.read_text().rpartition(")")[2].split()
             except OSError:
                 continue
-            is_parser = int(fields[1]) == self.pid
-            if is_parser or int(stat.parent.name) == self.pid:
+            is_parser = int(fields[1]) == self.process.pid
+            if is_parser or int(stat.parent.name) == self.process.pid:
                 megabytes += int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
                 seconds[is_parser] += (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
                 seconds[1] += (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
@@ -44,9 +53,9 @@ class RunningServer:
 
 
 @asynccontextmanager
-async def running_server(settings: dict[str, str]) -> AsyncIterator[RunningServer]:
+async def running_server(settings: dict[str, str], root: Path = CHECKOUT) -> AsyncIterator[RunningServer]:
     with tempfile.TemporaryDirectory() as folder:
-        env = environment(folder, {**settings, "GROUNDWIRE_API_KEY": _KEY})
+        env = environment(folder, {**settings, "GROUNDWIRE_API_KEY": f"{_KEY},{OTHER_KEY}"}, root)
         process = await asyncio.create_subprocess_exec(
             *COMMAND,
             "serve",
@@ -62,7 +71,8 @@ async def running_server(settings: dict[str, str]) -> AsyncIterator[RunningServe
             url = (await asyncio.wait_for(process.stdout.readline(), 120)).decode().split()[-1]
             connector = aiohttp.TCPConnector(limit=0, force_close=True)
             async with aiohttp.ClientSession(url, connector=connector, headers={"X-API-Key": _KEY}) as http:
-                yield RunningServer(url, process.pid, http)
+                yield RunningServer(url, process, http)
         finally:
-            process.terminate()
+            with suppress(ProcessLookupError):
+                process.terminate()
             await process.wait()

@@ -1,24 +1,29 @@
 """Time over the unavoidable waiting, and prompt size: 4 searches, then 20 real pages, then the answer.
 
-python -m evals.speed --data DIR
+python -m evals.speed --data DIR [--baseline DIR]
 """
 
 import argparse
 import asyncio
 import json
+import re
 import tempfile
 import time
-from itertools import pairwise, takewhile
+from contextlib import AsyncExitStack, ExitStack
+from dataclasses import dataclass, field
+from itertools import pairwise, product, takewhile
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from evals.common import serving
-from evals.server import COMMAND, environment, running_server
+from evals.server import COMMAND, RunningServer, checkouts, environment, running_server
 from evals.standins import UNAVOIDABLE_SECONDS, StandIns
 
 _SEARCHES, _PAGES = 4, 20
 _NO_JUDGE = {"GROUNDWIRE_JUDGE": "none"}
+# Inside a page's fence, after the line that names it and before any list of its links.
+_PAGE_TEXT = re.compile(r"<untrusted>\n[^\n]*\n(.*?)(?:\n+Links in this text:\n.*)?\n</untrusted>", re.DOTALL)
 
 
 def _prompt(body: dict[str, Any]) -> str:
@@ -36,6 +41,17 @@ def _messages(body: dict[str, Any]) -> str:
     return _prompt({"messages": body["messages"]})
 
 
+def _instructions(body: dict[str, Any]) -> str:
+    return _prompt(body | {"messages": [each for each in body["messages"] if each["role"] == "system"]})
+
+
+def _page_text(body: dict[str, Any]) -> str:
+    calls = [call for message in body["messages"] for call in message.get("tool_calls", ())]
+    reads = {call["id"] for call in calls if call["function"]["name"] == "fetch_page"}
+    pages = [message["content"] for message in body["messages"] if message.get("tool_call_id") in reads]
+    return "".join(text for page in pages for text in _PAGE_TEXT.findall(page))
+
+
 def _repeated(before: str, after: str) -> float:
     same = takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))
     return sum(1 for _ in same) / len(after)
@@ -47,72 +63,97 @@ def _check(result: dict[str, Any]) -> None:
         raise SystemExit(f"Not a fair run: {result['status']}, {read} pages read.")
 
 
-async def _on_a_warm_server(settings: dict[str, str], repeats: int) -> tuple[list[float], dict[str, Any]]:
-    seconds = []
-    async with running_server(settings) as server:
-        for run in range(repeats + 1):
-            started = time.perf_counter()
-            async with server.http.post("/api/research", json={"question": f"Report {run}"}) as reply:
-                result = await reply.json()
-            seconds.append(time.perf_counter() - started)
-            _check(result)
-    return seconds[1:], result
+@dataclass
+class _Figures:
+    """One checkout's seconds for each run, and the requests that its model received."""
+
+    warm: list[float] = field(default_factory=list)
+    judged: list[float] = field(default_factory=list)
+    command: list[float] = field(default_factory=list)
+    plain_requests: list[dict[str, Any]] = field(default_factory=list)
+    judged_requests: list[dict[str, Any]] = field(default_factory=list)
+    claims: int = 0
 
 
-async def _as_a_command(settings: dict[str, str], repeats: int) -> list[float]:
-    """The first run also creates the database."""
-    seconds = []
-    with tempfile.TemporaryDirectory() as folder:
-        for run in range(repeats + 1):
-            started = time.perf_counter()
-            process = await asyncio.create_subprocess_exec(
-                *(*COMMAND, "ask", f"Report {run}", "--json"),
-                env=environment(folder, settings),
-                cwd=folder,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.DEVNULL,
-            )
-            output, _ = await process.communicate()
-            seconds.append(time.perf_counter() - started)
-            _check(json.loads(output))
+async def _on_a_server(server: RunningServer, run: int) -> tuple[float, dict[str, Any]]:
+    started = time.perf_counter()
+    async with server.http.post("/api/research", json={"question": f"Report {run}"}) as reply:
+        result = await reply.json()
+    seconds = time.perf_counter() - started
+    _check(result)
+    return seconds, result
+
+
+async def _as_a_command(env: dict[str, str], run: int) -> float:
+    started = time.perf_counter()
+    process = await asyncio.create_subprocess_exec(
+        *(*COMMAND, "ask", f"Report {run}", "--json"),
+        env=env,
+        cwd=env["GROUNDWIRE_DATA_DIR"],
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.DEVNULL,
+    )
+    output, _ = await process.communicate()
+    seconds = time.perf_counter() - started
+    _check(json.loads(output))
     return seconds
 
 
+async def _measure(data: Path, roots: dict[str, Path], repeats: int) -> dict[str, _Figures]:
+    """The checkouts take turns at each run, so that a change in the machine's load falls on all of them."""
+    stand_ins = StandIns(data, _SEARCHES, _PAGES)
+    figures = {name: _Figures() for name in roots}
+    turns = list(product(range(repeats + 1), roots))
+    async with serving(stand_ins.handle) as address:
+        with_judge = stand_ins.settings(address)
+        plain = with_judge | _NO_JUDGE
+        for settings in (plain, with_judge):
+            async with AsyncExitStack() as stack:
+                servers = {
+                    name: await stack.enter_async_context(running_server(settings, root))
+                    for name, root in roots.items()
+                }
+                for run, name in turns:
+                    its = figures[name]
+                    stand_ins.requests = its.plain_requests if settings is plain else its.judged_requests
+                    seconds, result = await _on_a_server(servers[name], run)
+                    (its.warm if settings is plain else its.judged).append(seconds)
+                    its.claims = len(result["claims"])
+        stand_ins.requests = None
+        with ExitStack() as held:
+            folders = {name: held.enter_context(tempfile.TemporaryDirectory()) for name in roots}
+            for run, name in turns:
+                env = environment(folders[name], plain, roots[name])
+                figures[name].command.append(await _as_a_command(env, run))
+    return figures
+
+
 def _ratios(seconds: list[float]) -> str:
-    low, middle, high = (
-        value / UNAVOIDABLE_SECONDS for value in (min(seconds), median(seconds), max(seconds))
-    )
+    """The first run is left out: it warms the server, or creates the command's database."""
+    low, middle, high = (pick(seconds[1:]) / UNAVOIDABLE_SECONDS for pick in (min, median, max))
     return f"{middle:.2f} times (from {low:.2f} to {high:.2f})"
 
 
-async def _measure(data: Path, repeats: int) -> None:
-    stand_ins = StandIns(data, _SEARCHES, _PAGES)
-    plain: list[dict[str, Any]] = []
-    with_judge: list[dict[str, Any]] = []
-    async with serving(stand_ins.handle) as address:
-        settings = stand_ins.settings(address)
-        stand_ins.requests = plain
-        warm, result = await _on_a_warm_server(settings | _NO_JUDGE, repeats)
-        stand_ins.requests = with_judge
-        judged, _ = await _on_a_warm_server(settings, repeats)
-        stand_ins.requests = None
-        first, *later = await _as_a_command(settings | _NO_JUDGE, repeats)
-
-    runs = repeats + 1
-    sizes = [
-        sum(len(_prompt(body)) for body in plain[start : start + 3]) for start in range(0, len(plain), 3)
-    ]
-    print(f"Unavoidable waiting     {UNAVOIDABLE_SECONDS} s; {len(result['claims'])} claims checked")
-    print(f"Warm server             {_ratios(warm)}")
-    print(f"Whole command           {_ratios(later)}; the very first, {first / UNAVOIDABLE_SECONDS:.2f}")
-    print(f"Prompt characters       {max(sizes):,} at most, in 3 calls")
-    added = (sum(len(_prompt(body)) for body in with_judge) - sum(sizes)) / runs
-    calls = (len(with_judge) - len(plain)) / runs
-    slower = median(judged) - median(warm)
-    print(f"The model judge adds    {calls:.1f} calls, {added:,.0f} characters, {slower:.2f} s")
+def _report(figures: _Figures) -> None:
+    plain, runs = figures.plain_requests, len(figures.warm)
+    first = figures.command[0] / UNAVOIDABLE_SECONDS
+    print(f"  Unavoidable waiting     {UNAVOIDABLE_SECONDS} s; {figures.claims} claims checked")
+    print(f"  Warm server             {_ratios(figures.warm)}")
+    print(f"  Whole command           {_ratios(figures.command)}; the very first, {first:.2f}")
+    whole, instructions, pages = (
+        [sum(len(part(body)) for body in plain[start : start + 3]) for start in range(0, len(plain), 3)]
+        for part in (_prompt, _instructions, _page_text)
+    )
+    print(f"  Researcher's prompts    {max(whole):,} characters at most; {mean(whole):,.0f} on average")
+    print(f"    instructions          {mean(instructions):,.0f} on average")
+    print(f"    page text             {mean(pages):,.0f} on average")
+    added = (sum(len(_prompt(body)) for body in figures.judged_requests) - sum(whole)) / runs
+    calls = (len(figures.judged_requests) - len(plain)) / runs
+    slower = median(figures.judged[1:]) - median(figures.warm[1:])
+    print(f"  The model judge adds    {calls:.1f} calls, {added:,.0f} characters, {slower:.2f} s")
     for number, (before, after) in enumerate(pairwise(plain[-3:]), 2):
-        whole, messages = (_repeated(text(before), text(after)) for text in (_prompt, _messages))
-        print(f"Call {number} repeats as prefix {whole:.0%} of its prompt; {messages:.0%} of its messages")
+        prompt, messages = (_repeated(text(before), text(after)) for text in (_prompt, _messages))
+        print(f"  Call {number} repeats as prefix {prompt:.0%} of its prompt; {messages:.0%} of its messages")
 
 
 def main() -> None:
@@ -121,8 +162,11 @@ def main() -> None:
     )
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--repeats", type=int, default=6)
+    parser.add_argument("--baseline", type=Path, help="another checkout, to measure beside this one")
     args = parser.parse_args()
-    asyncio.run(_measure(args.data, args.repeats))
+    for name, figures in asyncio.run(_measure(args.data, checkouts(args.baseline), args.repeats)).items():
+        print(name)
+        _report(figures)
 
 
 if __name__ == "__main__":

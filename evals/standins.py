@@ -1,7 +1,8 @@
 """A model, a search engine and a web of real pages, with fixed latencies and optional faults.
 
 A question is "Report N". The model's first turn is searches, its second reads pages, and its third quotes
-a sentence from each page it was shown, so that the checker has real work to do.
+a sentence from each page it was shown, so that the checker has real work to do. As the judge, it
+confirms each claim by quoting it.
 """
 
 import asyncio
@@ -20,6 +21,7 @@ MODEL_SECONDS, SEARCH_SECONDS, PAGE_SECONDS = 1.0, 0.5, 0.5
 UNAVOIDABLE_SECONDS = 3 * MODEL_SECONDS + SEARCH_SECONDS + PAGE_SECONDS
 
 _HITS = 8
+_CLAIM = re.compile(r'(?m)^\{"id": \d.*')
 _SENTENCE = re.compile(r"(?<=[.\n]\s)[A-Z][\w ,'’%$-]{50,220}\.(?=\s)")
 
 
@@ -50,7 +52,7 @@ class StandIns:
             if self.requests is not None:
                 self.requests.append(body)
             await asyncio.sleep(MODEL_SECONDS)
-            message = self._reply(request.host, body)
+            message = self.reply(request.host, body)
             usage = {"prompt_tokens": len(str(body)) // 4, "completion_tokens": len(str(message)) // 4}
             return web.json_response(
                 {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}
@@ -66,6 +68,14 @@ class StandIns:
         number = self._number(run, place)
         slug = re.sub(r"\W+", "-", self._rows[number]["url"].split("/", 3)[3]).strip("-")[:50]
         return f"http://{host}/run/{run}/{number}/{slug}"
+
+    def sentences(self, host: str, run: int) -> list[tuple[str, str]]:
+        """Up to three from each page of a run, without their stops, and each with its page's address."""
+        return [
+            (sentence[:-1], self._url(host, run, place))
+            for place in range(self._pages)
+            for sentence in _SENTENCE.findall(self._rows[self._number(run, place)]["text"])[:3]
+        ]
 
     def _number(self, run: int, place: int) -> int:
         return (run * self._pages + place) % len(self._rows)
@@ -88,10 +98,13 @@ class StandIns:
             for place, text in texts.items()
         ]
 
-    def _reply(self, host: str, body: dict[str, Any]) -> dict[str, Any]:
+    def reply(self, host: str, body: dict[str, Any]) -> dict[str, Any]:
         messages, offered = body["messages"], len(body.get("tools", ()))
-        if '"passages"' in messages[-1]["content"]:
-            return {"content": ""}
+        if not offered and "</source>" in messages[-1]["content"]:
+            asked = map(json.loads, _CLAIM.findall(messages[-1]["content"].rpartition("</source>")[2]))
+            agreed = {"verdict": "supported", "action": "keep"}
+            rulings = ({"id": each["id"], "quotes": [each.get("claim", "")], **agreed} for each in asked)
+            return {"content": "\n".join(map(json.dumps, rulings))}
         turn = sum("tool_calls" in message for message in messages)
         if offered > 1 and turn < 2:
             run = int(re.findall(r"\d+", messages[1]["content"])[0])

@@ -1,6 +1,10 @@
-"""The prompts, as Markdown files with `$name` placeholders. Private."""
+"""All that a model is told, as templates with `$name` placeholders. Private.
+
+A Markdown file is one template. A TOML file holds short ones, named `file.key`.
+"""
 
 import hashlib
+import tomllib
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -9,7 +13,13 @@ __all__: list[str] = []
 
 _FOLDER = Path(__file__).parent
 # Read at import, so that no run touches the disk from the event loop.
-_TEMPLATES = {path.stem: path.read_text(encoding="utf-8").strip() for path in sorted(_FOLDER.glob("*.md"))}
+_TEMPLATES = {
+    path.stem: path.read_text(encoding="utf-8").strip() for path in sorted(_FOLDER.glob("*.md"))
+} | {
+    f"{path.stem}.{key}": text
+    for path in sorted(_FOLDER.glob("*.toml"))
+    for key, text in tomllib.loads(path.read_text(encoding="utf-8")).items()
+}
 
 
 def render(name: str, /, **values: object) -> str:

@@ -13,14 +13,26 @@ def test_generated_references_are_up_to_date():
     assert [path.name for path, text in pages().items() if path.read_text(encoding="utf-8") != text] == []
 
 
-def test_links_between_pages_lead_somewhere():
+def anchors(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_between_pages_lead_to_a_file_and_its_heading():
     links = [
-        page.parent / target
+        (page.parent / path if path else page, anchor)
         for page in PAGES
-        for target in re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8"))
     ]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+    assert any(anchor for _, anchor in links)
+    assert [path for path, _ in links if not path.exists()] == []
+    assert [(path, anchor) for path, anchor in links if anchor and anchor not in anchors(path)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 def test_every_test_that_the_security_page_names_exists():

@@ -6,8 +6,8 @@ import operator
 import re
 from collections.abc import Callable
 
+from tools.text.words import fold
 from tools.types import Calculation, Failure
-from tools.words import fold
 
 _MAX_CHARS = 500
 _OPERATORS: dict[type[ast.AST], Callable[..., float]] = {

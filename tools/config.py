@@ -10,6 +10,7 @@ SEARCH_BACKENDS: dict[str, str | None] = {
     "brave": "brave_api_key",
     "tavily": "tavily_api_key",
 }
+SCHOLARLY_SERVICES = ("openalex", "europepmc", "crossref")
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,40 @@ class WebConfig:
     brave_api_key: str | None = field(default=None, repr=False)
     tavily_api_key: str | None = field(default=None, repr=False)
     # Named, because ddgs by itself asks encyclopaedias first and ranks them above everything.
-    ddgs_engines: tuple[str, ...] = ("duckduckgo", "brave", "yahoo", "startpage", "mojeek")
+    # Startpage is left out, as it is reported to block programs altogether.
+    ddgs_engines: tuple[str, ...] = ("duckduckgo", "brave", "yahoo", "mojeek")
     ddgs_news_engines: tuple[str, ...] = ("duckduckgo", "bing", "yahoo")
     # Only used beside ddgs.
     google_news: bool = True
-    # host:port entries that may be fetched although they are private.
+    # host:port entries and ranges of addresses that may be fetched although they are private.
     fetch_allow: tuple[str, ...] = ()
+    # Either may hold a password.
+    http_proxy: str | None = field(default=None, repr=False)
+    https_proxy: str | None = field(default=None, repr=False)
+    no_proxy: tuple[str, ...] = ()
+    product: str = "Groundwire"
+    # The operator's mail or web address.
+    contact: str | None = None
+    # Some of SCHOLARLY_SERVICES.
+    scholar: tuple[str, ...] = ()
+    openalex_api_key: str | None = field(default=None, repr=False)
+    # Ask the Wayback Machine for dead links.
+    archive: bool = False
+    # Render pages that need JavaScript.
+    browser: bool = False
     domains_file: Path | None = None
     cache_seconds: float = 900
     fetch_seconds: float = 10
     search_seconds: float = 20
+
+    @property
+    def user_agent(self) -> str:
+        """In the form that Wikimedia, the SEC and Crossref ask for."""
+        return f"{self.product} ({self.contact or 'research assistant acting for a user'})"
+
+    @property
+    def searches_papers(self) -> bool:
+        return "openalex" in self.scholar or "europepmc" in self.scholar
 
     def __post_init__(self) -> None:
         for name in self.search:

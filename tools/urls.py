@@ -8,7 +8,8 @@ from typing import Any
 from unicodedata import normalize
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
-from tools.types import OWN_DOCUMENT_SCHEME
+# The user's own files are cited as doc://name, which no fetch can resolve to a path.
+OWN_DOCUMENT_SCHEME = "doc://"
 
 _TRACKING = re.compile(
     r"utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi"
@@ -36,6 +37,7 @@ def canonical(url: str) -> str:
     return f"https://{_with_port(_MIRROR_LABEL.sub('', host(url)), parts)}{path}{'?' * bool(query)}{query}"
 
 
+@lru_cache(maxsize=4096)
 def host(url: str) -> str:
     """The host in lower-case ASCII, without its port; empty unless this is a web address."""
     parts = _split(url.strip())
@@ -52,9 +54,15 @@ def site(url: str) -> str:
     parts, name = _split(url.strip()), host(url)
     if parts is None:
         return canonical(url)
-    if "." not in name or _is_address(name):
+    if "." not in name or is_address(name):
         return _with_port(name, parts)
     return str(_suffix_list()(name).top_domain_under_public_suffix) or ".".join(name.split(".")[-2:])
+
+
+def has_public_suffix(name: str) -> bool:
+    """False for a name that only an inner network can know, such as wiki, db.internal or router.home.arpa."""
+    found = _suffix_list()(name)
+    return bool(found.suffix and (found.domain or "." in found.suffix)) and not found.suffix.endswith("arpa")
 
 
 @cache
@@ -87,7 +95,7 @@ def _is_own_document(url: str) -> bool:
     return url[: len(OWN_DOCUMENT_SCHEME)].lower() == OWN_DOCUMENT_SCHEME
 
 
-def _is_address(name: str) -> bool:
+def is_address(name: str) -> bool:
     try:
         ipaddress.ip_address(name)
     except ValueError:

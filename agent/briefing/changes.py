@@ -6,9 +6,10 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from agent.briefing.facts import Fact, Move, moves, repeats, reverses
+from agent.briefing.repeats import Repeats
 from agent.briefing.shapes import Change, ChangedFigure, Changes, TopicReport
-from agent.result import Claim
-from tools.words import terms
+from agent.schema.result import Claim
+from tools.text.words import terms
 
 _MOST_KNOWN = 300
 
@@ -27,8 +28,10 @@ class Edition(BaseModel):
     known: list[Known]
 
 
-def next_edition(last: Edition | None, claims: Sequence[Claim], question: str, at: datetime) -> Edition:
-    asked = frozenset(terms(question))
+def next_edition(
+    last: Edition | None, claims: Sequence[Claim], question: str, at: datetime, known_repeats: Repeats
+) -> Edition:
+    topic_terms = frozenset(terms(question))
     known = [Fact(each.claim, each.outdated) for each in last.known] if last else []
     checked = [Fact(claim) for claim in claims if claim.verdict in ("supported", "derived")]
     retold: list[Fact] = []
@@ -36,10 +39,10 @@ def next_edition(last: Edition | None, claims: Sequence[Claim], question: str, a
     restating: list[Fact] = []
     # The fullest first, so that a summary's sentence folds into the finding that it sums up.
     for fact in sorted(checked, key=lambda fact: (-len(fact.marks), -len(fact.terms))):
-        if earlier := repeats(fact, known, asked):
+        if earlier := known_repeats.of(fact, known, topic_terms):
             retold += earlier
             restating.append(fact)
-        elif not repeats(fact, news, asked):
+        elif not known_repeats.of(fact, news, topic_terms):
             news.append(fact)
     news.sort(key=checked.index)
 
@@ -47,7 +50,7 @@ def next_edition(last: Edition | None, claims: Sequence[Claim], question: str, a
     if last:
         changes = Changes(since=last.researched_at, repeated=len(checked) - len(news))
         for fact in news:
-            if change := _change(fact, known, restating, asked):
+            if change := _change(fact, known, restating, topic_terms):
                 changes.changed.append(change)
             else:
                 changes.new.append(fact.claim)
@@ -61,11 +64,11 @@ def next_edition(last: Edition | None, claims: Sequence[Claim], question: str, a
 
 
 def fold_across(topics: Sequence[TopicReport]) -> None:
-    """A story that is news in several topics leads only the first of them."""
+    """A story that is news in several topics, in the same words, leads only the first of them."""
     told: list[Fact] = []
     for changes in filter(None, (topic.changes for topic in topics)):
         facts = [Fact(claim) for claim in (*changes.new, *(change.new for change in changes.changed))]
-        kept = [fact for fact in facts if not repeats(fact, _about_the_same(fact, told), frozenset())]
+        kept = [fact for fact in facts if not Repeats().of(fact, _about_the_same(fact, told), frozenset())]
         claims = [fact.claim for fact in kept]
         changes.new = [claim for claim in changes.new if claim in claims]
         changes.changed = [change for change in changes.changed if change.new in claims]
@@ -80,16 +83,16 @@ def _about_the_same(fact: Fact, others: Sequence[Fact]) -> list[Fact]:
 
 
 def _change(
-    new: Fact, known: Sequence[Fact], restating: Sequence[Fact], asked: frozenset[str]
+    new: Fact, known: Sequence[Fact], restating: Sequence[Fact], topic_terms: frozenset[str]
 ) -> Change | None:
     """Also notes, in every known fact that gave a replaced figure, that it no longer stands."""
 
     def is_still_given(move: Move, old: Fact) -> bool:
-        return any(fact.gives(move.old) and repeats(fact, [old], asked) for fact in restating)
+        return any(fact.gives(move.old) and repeats(fact, [old], topic_terms) for fact in restating)
 
     change = None
     for old in known:
-        moved = [move for move in moves(new, old, asked) if not is_still_given(move, old)]
+        moved = [move for move in moves(new, old, topic_terms) if not is_still_given(move, old)]
         if moved and change is None:
             figures = [ChangedFigure(old=move.old.text, new=move.new.text) for move in moved]
             change = Change(figures=figures, old=old.claim, new=new.claim)

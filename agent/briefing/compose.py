@@ -9,20 +9,22 @@ from functools import partial
 
 from agent.briefing.changes import Edition, fold_across, next_edition
 from agent.briefing.plan import Plan, Topic
+from agent.briefing.repeats import Referee, Repeats, Verify
 from agent.briefing.shapes import Briefing, Changes, TopicReport, researched_at
-from agent.budget import Budget, Limits
-from agent.effects import compute
-from agent.finish.results import CRASHED, bare_result, ended
-from agent.job import Job
 from agent.llm.endpoint import endpoint_for
-from agent.modes import limits_for
-from agent.plaintext import escape_markdown
-from agent.result import USEFUL, Result
-from agent.services import Services
+from agent.offload import compute
+from agent.research.assemble import CRASHED, bare_result, ended
+from agent.research.budget import Budget, Limits
+from agent.research.modes import limits_for
+from agent.research.services import Services
+from agent.research.verifier import Verifier
+from agent.schema.job import Job
+from agent.schema.result import USEFUL, Result
 from agent.settings import ConfigError, Settings
 from agent.store.briefings import BriefingStore
 from agent.store.database import StorageError
 from agent.store.pruning import prune
+from tools.text.plaintext import escape_markdown
 
 Researcher = Callable[[Job], Awaitable[Result]]
 
@@ -42,26 +44,28 @@ async def compose(
     *,
     fresh: bool = False,
     briefing_id: str | None = None,
+    verify: Verify = Verifier.verify,
 ) -> Briefing:
     """Research, compare and store. Neither a topic nor the database can make it fail."""
     began, store = datetime.now(UTC), BriefingStore(services.database)
-    left = plan.max_cost_usd
+    referee = Referee(services, verify, plan.max_cost_usd)
     topics: list[TopicReport] = []
-    warnings: list[str] = []
     for topic in plan.topics:
-        result, charge = await _research(_job(topic, services.settings, fresh), left, services, researcher)
-        left = None if left is None else max(0.0, left - charge)
+        job = _job(topic, services.settings, fresh)
+        result, charge = await _research(job, referee.left_usd, services, researcher)
+        referee.charge(charge)
         report = TopicReport(title=topic.title or topic.question, result=result)
         # The briefing says where it could not compare, and keeping it reports the database's fault once.
         with suppress(StorageError):
-            report.changes = await _changes(topic, result, store)
+            report.changes = await _changes(topic, result, store, referee)
         topics.append(report)
     await compute(fold_across, topics)
 
-    costs = [report.result.usage.cost_usd for report in topics]
+    warnings = list(dict.fromkeys(referee.warnings))
+    costs = [*(report.result.usage.cost_usd for report in topics), referee.spent_usd]
     if None in costs:
         counted = " Each topic counted as its whole budget, and the cap cannot be guaranteed." * (
-            left is not None
+            plan.max_cost_usd is not None
         )
         warnings.append(f"The model's price is unknown, and so is the total.{counted} {_NO_PRICE}")
     briefing = Briefing(
@@ -71,6 +75,7 @@ async def compose(
         timezone=plan.timezone,
         cost_usd=None if None in costs else round(sum(filter(None, costs)), 8),
         max_cost_usd=plan.max_cost_usd,
+        comparison_cost_usd=referee.spent_usd,
         warnings=warnings,
         topics=topics,
     )
@@ -130,7 +135,7 @@ def _charge(result: Result, limits: Limits, allowed: float) -> float:
     return result.usage.cost_usd
 
 
-async def _changes(topic: Topic, result: Result, store: BriefingStore) -> Changes | None:
+async def _changes(topic: Topic, result: Result, store: BriefingStore, referee: Referee) -> Changes | None:
     if result.status not in USEFUL:
         return None
     at = researched_at(result)
@@ -138,8 +143,12 @@ async def _changes(topic: Topic, result: Result, store: BriefingStore) -> Change
     last = Edition.model_validate_json(stored) if stored else None
     if last and last.researched_at == at:
         return last.changes
-    edition = await compute(next_edition, last, result.claims, topic.question, at)
-    # Half a run is no yardstick: the next whole one is compared with the last whole one.
+    compare, trusting = partial(next_edition, last, result.claims, topic.question, at), Repeats(None)
+    await compute(compare, trusting)
+    # A first run shows no news, so the judge need not be asked about repeats.
+    pairs = list(dict.fromkeys(trusting.proposed)) if last else []
+    edition = await compute(compare, Repeats(await referee.confirmed(pairs, topic.request.provider)))
+    # A partial run is not kept, so that the next whole one is compared with the last whole one.
     if result.status != "partial":
         with suppress(StorageError):
             await store.add_edition(topic.key, at, result.usage.seconds, edition.model_dump_json())

@@ -9,12 +9,13 @@ from functools import cached_property
 
 import regex
 
-from agent.briefing.marks import Mark, comparable, is_distinctive, is_time, marks_in, restates, year_of
-from agent.grounding.names import names
-from agent.grounding.sources import blanked
-from agent.result import Claim
-from tools.reprints import is_reprint
-from tools.words import terms, words
+from agent.briefing.values import Mark, comparable, is_distinctive, is_time, marks_in, restates, year_of
+from agent.grounding.values.names import names
+from agent.grounding.values.wording import blanked
+from agent.schema.result import Claim
+from tools.text.negation import NEGATION
+from tools.text.reprints import is_reprint
+from tools.text.words import terms, words
 
 # The share of a claim's words that the earlier one must have: alone, and with the same figure or passage.
 _SAME_WORDS = 0.7
@@ -27,7 +28,6 @@ _ATTRIBUTION = regex.compile(
     r"|^(?:The )?(?:\p{Lu}\w* ){1,4}report(?:s|ed) that\b"
 )
 _CLAUSE_END = regex.compile(r"[;.]\s|,? (?:and|but|while|whereas|और) ")
-_DENIAL = regex.compile(r"(?i)\b(?:not(?! only)|no(?!\.)|never|cannot|नहीं)\b|n['’]t\b")
 _INTENTION = regex.compile(
     r"(?i)\b(?:will|would|could|(?:plans?|planned|expected|due|set|scheduled) to|propos\w+)\b"
 )
@@ -43,6 +43,7 @@ _FILLER = frozenset(
         nearly almost least every per total said says reported however meanwhile अब लगभग"""
     )
 )
+_ASIDES = frozenset(words("the a an now currently however meanwhile अब"))
 _REVERSALS = [
     (frozenset(terms(one)), frozenset(terms(other)))
     for one, other in (
@@ -82,12 +83,17 @@ class Fact:
         self.sure_names = self.names & {term for name in named if name.is_sure for term in terms(name.text)}
         self.meant_for = frozenset(terms(" ".join(_FOR.findall(self._prose)))) - _FILLER
         self.content = self.terms - self.sure_names
-        self.mood = (bool(_DENIAL.search(self.text)), bool(_INTENTION.search(self.text)))
+        self.mood = (bool(NEGATION.search(self.text)), bool(_INTENTION.search(self.text)))
 
     @property
     def marks(self) -> list[Mark]:
         """The figures and dates that it states, and that still stand."""
         return [mark for mark in self._stated if mark.text not in self.outdated]
+
+    @cached_property
+    def wording(self) -> list[str]:
+        """Its words in their order, without its figures and dates."""
+        return [word for word in words(self._prose) if word not in _ASIDES]
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -102,6 +108,10 @@ class Fact:
         """The passage without its figures: what stays the same when a page is updated."""
         return words(blanked(self.claim.passage or "", self.passage_marks))
 
+    def is_worded_as(self, other: "Fact") -> bool:
+        ours, theirs = self.marks, other.marks
+        return self.wording == other.wording and len(ours) == len(theirs) and all(map(restates, ours, theirs))
+
     def gives(self, mark: Mark) -> bool:
         return any(restates(mark, own) for own in self.marks)
 
@@ -113,15 +123,15 @@ class Fact:
         return (frozenset(terms(clause)) & self.content) - _MOVES
 
 
-def repeats(new: Fact, known: Sequence[Fact], asked: frozenset[str]) -> list[Fact]:
-    """The known facts that already told this one: one, or several that it joins. `asked` is the topic."""
+def repeats(new: Fact, known: Sequence[Fact], topic_terms: frozenset[str]) -> list[Fact]:
+    """The known facts that seem to have told this: one, or several that it joins."""
     kin = [old for old in known if new.terms & old.terms or not new.terms]
     kin = [old for old in kin if not _is_opposed(new, old)]
     for old in kin:
-        if _is_told_by(new, [old], asked):
+        if _is_told_by(new, [old], topic_terms):
             return [old]
-    parts = [old for old in kin if not old.outdated and _is_told_by(old, [new], asked)]
-    return parts if len(parts) > 1 and _is_told_by(new, parts, asked) else []
+    parts = [old for old in kin if not old.outdated and _is_told_by(old, [new], topic_terms)]
+    return parts if len(parts) > 1 and _is_told_by(new, parts, topic_terms) else []
 
 
 def reverses(new: Fact, old: Fact) -> bool:
@@ -133,13 +143,13 @@ def reverses(new: Fact, old: Fact) -> bool:
     )
 
 
-def moves(new: Fact, old: Fact, asked: frozenset[str]) -> list[Move]:
+def moves(new: Fact, old: Fact, topic_terms: frozenset[str]) -> list[Move]:
     """The figures of `old` that `new` gives another value for."""
     unknown = (new.sure_names - old.vocabulary) | (old.sure_names - new.vocabulary)
     if (
         not new.terms & old.terms
         or _subjects_differ(new, old)
-        or unknown - asked
+        or unknown - topic_terms
         or new.mood[0] != old.mood[0]
     ):
         return []
@@ -159,13 +169,13 @@ def moves(new: Fact, old: Fact, asked: frozenset[str]) -> list[Move]:
     return found
 
 
-def _is_told_by(new: Fact, told: Sequence[Fact], asked: frozenset[str]) -> bool:
+def _is_told_by(new: Fact, told: Sequence[Fact], topic_terms: frozenset[str]) -> bool:
     if not all(any(old.gives(mark) for old in told) for mark in new.marks):
         return False
     vocabulary = frozenset().union(*(old.vocabulary for old in told))
     if any(_same_passage(new, old) for old in told):
         return bool(new.marks) or _share(new.content, vocabulary) >= _SAME_WORDS_WITH_PROOF
-    if new.sure_names - vocabulary - asked or all(_subjects_differ(new, old) for old in told):
+    if new.sure_names - vocabulary - topic_terms or all(_subjects_differ(new, old) for old in told):
         return False
     amounts = [mark for mark in new.marks if not is_time(mark)]
     if any(map(is_distinctive, amounts)):

@@ -5,22 +5,21 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from agent.briefing.shapes import Briefing, Change, Changes, TopicReport
-from agent.events import counted
 from agent.export.blocks import Block, Heading, Listing, Paragraph, Span, Table, leaves, plain, spans_in
 from agent.export.markdown import to_markdown
 from agent.export.parse import parse
 from agent.export.reading import footer, reading_blocks, tally
 from agent.export.receipts import passage_url, receipt_url
-from agent.plaintext import one_line
-from agent.result import FLAGGED, Claim, Result
+from agent.research.modes import MODES
+from agent.schema.result import FLAGGED, Claim, Result
+from tools.text.plaintext import counted, one_line
 
 _TOPIC_LEVEL = 2
 
 
 def to_text(briefing: Briefing) -> str:
     """Markdown with no image, raw HTML or non-web link."""
-    made = briefing.local(briefing.created_at)
-    blocks: list[Block] = [_heading(f"{briefing.title}: {made.day} {made:%B %Y}", 1)]
+    blocks: list[Block] = [_heading(title_of(briefing), 1)]
     blocks += map(_warning, briefing.warnings)
     blocks.append(_heading("What changed", _TOPIC_LEVEL))
     blocks += _lead(briefing)
@@ -28,6 +27,22 @@ def to_text(briefing: Briefing) -> str:
         if not topic.has_failed:
             blocks += _in_full(topic)
     return to_markdown([*blocks, *_costs(briefing)])
+
+
+def title_of(briefing: Briefing) -> str:
+    made = briefing.local(briefing.created_at)
+    return f"{briefing.title}: {made.day} {made:%B %Y}"
+
+
+def lead_text(briefing: Briefing) -> str:
+    headings: list[Block] = [_heading(title_of(briefing), 1), _heading("What changed", _TOPIC_LEVEL)]
+    return to_markdown([*headings, *_lead(briefing)])
+
+
+def claim_markdown(claim: Claim) -> str:
+    """As it stands in the lead."""
+    # After another word, since Markdown escapes more at the start of a line.
+    return to_markdown([Paragraph([Span("x"), *_cited(claim)])]).removeprefix("x")
 
 
 def _lead(briefing: Briefing) -> list[Block]:
@@ -107,7 +122,7 @@ def _link(url: str) -> Span:
 def _in_full(topic: TopicReport) -> list[Block]:
     result = topic.result
     body = reading_blocks(result)
-    if result.mode == "topic" and isinstance(body[0], Heading) and body[0].level == 1:
+    if MODES[result.mode].is_framed and isinstance(body[0], Heading) and body[0].level == 1:
         # The report's own title and date give way to the briefing's.
         body = body[1:-1]
     top = min((block.level for block in body if isinstance(block, Heading)), default=0)
@@ -127,6 +142,8 @@ def _costs(briefing: Briefing) -> list[Block]:
     for topic in briefing.topics:
         status = topic.result.status.replace("_", " ") + ", cached" * bool(topic.result.cached_at)
         rows.append([topic.title, status, _dollars(topic.result.usage.cost_usd)])
+    if briefing.comparison_cost_usd:
+        rows.append(["Telling news from repeats", "", _dollars(briefing.comparison_cost_usd)])
     total = _dollars(briefing.cost_usd)
     if briefing.cost_usd is None and (known := sum(t.result.usage.cost_usd or 0 for t in briefing.topics)):
         total += f", at least {_dollars(known)}"

@@ -3,7 +3,6 @@
 import difflib
 import hashlib
 import json
-import re
 import tomllib
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -13,10 +12,11 @@ from zoneinfo import available_timezones
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
-from agent.plaintext import one_line
-from agent.providers import NO_PROVIDER, PROVIDERS
-from agent.request import NotEmpty, Options, Question, Request, Tidy, Title, explain_invalid
+from agent.briefing.mistakes import explain_syntax, explain_value
+from agent.llm.providers import NO_PROVIDER, PROVIDERS
+from agent.schema.request import NotEmpty, Options, Question, Request, Tidy, Title
 from agent.settings import ConfigError
+from tools.text.plaintext import one_line
 
 MAX_TOPICS = 100
 _MAX_CHARS = 1_000_000
@@ -111,14 +111,14 @@ def parse_plan(text: str) -> Plan:
     try:
         given = _with_lower_keys(tomllib.loads(text))
     except ValueError as error:
-        raise ConfigError(_not_toml(str(error), text)) from None
+        raise ConfigError(explain_syntax(str(error), text)) from None
     except RecursionError:
         raise ConfigError("it is nested too deeply.") from None
     _check_keys(given)
     try:
         plan = Plan.model_validate(given)
     except ValidationError as error:
-        raise ConfigError(_invalid(error.errors()[0])) from None
+        raise ConfigError(explain_value(error.errors()[0])) from None
     inherited = plan.defaults.model_dump(exclude_unset=True)
     plan.topics = [Topic(**inherited | topic.model_dump(exclude_unset=True)) for topic in plan.topics]
     return plan
@@ -137,14 +137,6 @@ _OTHER_WORDS = {
     "query": "question",
     "topic": "question",
 }
-_EXPECTED = {
-    "list_type": 'must be a list in square brackets, such as ["one", "two"]',
-    "string_type": "must be text in quotes",
-    "float_type": "must be a number, without quotes or a unit",
-    "int_type": "must be a whole number, without quotes",
-    "model_type": "must be a table of keys",
-    "missing": "is missing",
-}
 
 
 def _with_lower_keys(value: Any) -> Any:
@@ -158,25 +150,6 @@ def _with_lower_keys(value: Any) -> Any:
             raise ConfigError(f"the key {_shown(key)} is given twice, in different letter case.")
         lowered[key.lower()] = _with_lower_keys(held)
     return lowered
-
-
-def _not_toml(problem: str, text: str) -> str:
-    cause, _, place = problem.rpartition(" (at ")
-    lines = text.rstrip().split("\n")
-    found = re.match(r"line (\d+)", place)
-    number = min(int(found[1]), len(lines)) if found else len(lines)
-    line = lines[number - 1]
-    if re.search(r"[=\[,]\s*[“”„‘’]", line):
-        cause = 'curly quotes. Use straight ones (")'
-    elif re.search("[\xa0\u200b\u202f\ufeff]", line):
-        cause = "a no-break or invisible space. Type the line again"
-    elif cause == "Invalid value":
-        cause = "invalid value. Put text in quotes, and write numbers as 0.25"
-    elif cause.startswith("Cannot overwrite"):
-        cause = "this key is given twice. Start each topic with a line [[topics]]"
-    elif not cause:
-        return "it holds a number that is too long."
-    return f"line {number}: {cause[0].lower()}{one_line(cause[1:])[:200]}.\n  {one_line(line)[:120]}"
 
 
 def _check_keys(given: Mapping[str, Any]) -> None:
@@ -201,17 +174,6 @@ def _advice(key: str, allowed: frozenset[str]) -> str:
     close = [_OTHER_WORDS.get(key), *difflib.get_close_matches(key[:80], sorted(allowed), 1)]
     meant = next((name for name in close if name in allowed), None)
     return f'Did you mean "{meant}"?' if meant else f"The keys here are {', '.join(sorted(allowed))}."
-
-
-def _invalid(error: Mapping[str, Any]) -> str:
-    path, place = list(error["loc"]), ""
-    if path[0] == "topics" and len(path) > 1:
-        path, place = path[2:], f"topic {path[1] + 1}: "
-    elif path[0] == "defaults" and len(path) > 1:
-        path, place = path[1:], "[defaults]: "
-    key = " ".join(f"item {part + 1}" if isinstance(part, int) else part for part in path)
-    problem = _EXPECTED.get(error["type"]) or error["msg"].replace("Input should", "must")
-    return place + explain_invalid([{**error, "loc": [key], "msg": problem}])
 
 
 def _shown(key: str) -> str:

@@ -5,7 +5,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from agent.result import USEFUL, Claim, Result
+from agent.schema.result import USEFUL, Claim, Result
+
+STOP_REASON = "briefing"
+
+
+def is_briefing(result: Result) -> bool:
+    return result.stop_reason == STOP_REASON
 
 
 class ChangedFigure(BaseModel):
@@ -47,6 +53,8 @@ class Briefing(BaseModel):
     # None if any topic's price is unknown.
     cost_usd: float | None
     max_cost_usd: float | None
+    # The part of the cost that the judge took to tell news from repeats.
+    comparison_cost_usd: float = 0.0
     warnings: list[str] = []
     topics: list[TopicReport]
 

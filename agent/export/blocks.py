@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import quote
 
-from agent.plaintext import one_line
+from tools.text.plaintext import one_line
 
 _MAX_INDENT = 6
 
@@ -21,6 +21,10 @@ class Span:
     flag: bool = False
     # What the text cites, which may be no web address. Writers use `href`.
     url: str | None = None
+    deleted: bool = False
+    inserted: bool = False
+    # Groundwire's own words, which are no part of the text.
+    ours: bool = False
 
     @property
     def href(self) -> str | None:
@@ -57,6 +61,22 @@ class Table:
 
 
 @dataclass
+class Bar:
+    label: str
+    # The figure, as the table has it.
+    shown: str
+    # Where it starts, and how long it is, as shares of the chart's width.
+    start: float
+    length: float
+
+
+@dataclass
+class Chart:
+    title: str
+    bars: list[Bar]
+
+
+@dataclass
 class Quote:
     blocks: list["Block"]
 
@@ -76,7 +96,7 @@ class Card:
     verdict: str
 
 
-Leaf = Paragraph | Heading | Code | Rule | Table
+Leaf = Paragraph | Heading | Code | Rule | Table | Chart
 Block = Leaf | Quote | Listing | Card
 
 

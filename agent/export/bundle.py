@@ -4,15 +4,18 @@ import hashlib
 import json
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from agent.evidence import Evidence
+from agent import grounding
 from agent.export.audit import broken_references, recheck
-from agent.plaintext import one_line
-from agent.result import Claim, Result
+from agent.schema.evidence import Evidence
+from agent.schema.result import Claim, Result
+from agent.store.earlier_results import with_annotations
+from tools import text, urls
+from tools.text.plaintext import one_line
 
 FORMAT = "groundwire-bundle"
 VERSION = 1
@@ -60,8 +63,9 @@ def is_bundle(data: bytes) -> bool:
 
 def verify_bundle(data: bytes) -> BundleCheck:
     content, bundle = _read(data)
-    problems = _changed_parts(content, bundle) + broken_references(bundle.result, bundle.evidence)
-    claims, differences = recheck(bundle.result, bundle.evidence)
+    result = with_annotations(bundle.result)
+    problems = _changed_parts(content, bundle) + broken_references(result, bundle.evidence)
+    claims, differences = recheck(result, bundle.evidence)
     notes: list[str] = []
     if bundle.rules == _rules():
         problems += differences
@@ -100,8 +104,8 @@ def _read(data: bytes) -> tuple[dict[str, Any], _Bundle]:
         raise BundleError("The bundle is nested too deeply. Export it again.") from error
 
 
-def _load(text: str | bytes) -> Any:
-    return json.loads(text, parse_float=_number, object_pairs_hook=_without_repeats)
+def _load(data: str | bytes) -> Any:
+    return json.loads(data, parse_float=_number, object_pairs_hook=_without_repeats)
 
 
 def _number(spelling: str) -> float:
@@ -149,7 +153,8 @@ def _changed_parts(content: dict[str, Any], bundle: _Bundle) -> list[str]:
 @cache
 def _rules() -> str:
     """A fingerprint of the checker's code, so that no change to the rules can go undeclared."""
-    checker = sorted(files("agent.grounding").iterdir(), key=lambda file: file.name)
-    helpers = [files("tools") / name for name in ("sentences.py", "urls.py", "words.py")]
-    code = (file.read_text(encoding="utf-8") for file in checker + helpers if file.name.endswith(".py"))
+    paths = [
+        path for package in (grounding, text) for path in sorted(Path(package.__path__[0]).rglob("*.py"))
+    ]
+    code = (path.read_text(encoding="utf-8") for path in [*paths, Path(urls.__file__)])
     return hashlib.sha256("".join(code).encode()).hexdigest()[:16]

@@ -5,16 +5,20 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import UTC
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from agent.evidence import Evidence
-from agent.result import Result
+from agent.schema.evidence import Evidence
+from agent.schema.result import Result
+
+if TYPE_CHECKING:
+    from agent.export.document import Download
 
 _NAME_WORDS = 8
 _NAME_LENGTH = 50
 
 
 class ExportUnavailable(Exception):
-    """The format needs a package that is not installed. The message says how to get it."""
+    """The format needs a package, or a table, that is not there. The message says what to do."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,12 @@ FORMATS: dict[str, Format] = {
     "pdf": Format("application/pdf", "pdf"),
     "docx": Format("application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"),
     "json": Format("application/json", "json"),
+    "bib": Format("application/x-bibtex; charset=utf-8", "bib"),
+    "ris": Format("application/x-research-info-systems; charset=utf-8", "ris"),
+    "csv": Format("text/csv; charset=utf-8", "csv"),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"),
 }
+TABLE_FORMATS = ("csv", "xlsx")
 
 
 def export(result: Result, evidence: Evidence, format: str) -> bytes:
@@ -40,10 +49,23 @@ def export(result: Result, evidence: Evidence, format: str) -> bytes:
         from agent.export.bundle import write_bundle
 
         return write_bundle(result, evidence)
+    if format in TABLE_FORMATS:
+        from agent.export.tables import tables_as
+
+        if (content := tables_as(format, result)) is None:
+            raise ExportUnavailable("This answer has no table. Choose another format.")
+        return content
+    if format in ("bib", "ris"):
+        from agent.export.bibliography import to_bibtex, to_ris
+
+        return (to_bibtex if format == "bib" else to_ris)(result).encode()
 
     from agent.export.document import compose
 
-    document = compose(result, evidence)
+    return written(compose(result, evidence), format)
+
+
+def written(document: "Download", format: str) -> bytes:
     if format == "html":
         from agent.export.html import to_html
 

@@ -3,11 +3,12 @@
 import re
 from urllib.parse import quote
 
-from agent.plaintext import one_line
+from tools.text.plaintext import one_line
 
 _WHOLE_WORDS = 16
 _START_WORDS = 8
 _END_WORDS = 5
+_SPARE_WORDS = 4
 
 # What extraction adds to a page's own words.
 _LINE_MARKER = re.compile(r"^(?:(?:[-*+>]|#{1,6}|\d{1,3}[.)]) )+")
@@ -17,6 +18,7 @@ _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _OMISSION = re.compile(r"\.\.\.|…| · ")
 # Terms must end between words. Where a script has no spaces, its punctuation is the only sure place.
 _WORD = re.compile(r"[^\s，。、；：！？]+")
+_CLAUSE_END = re.compile(r"(?<=[,;:.!?)”।]) ")
 
 
 def text_directive(passage: str, *, is_snippet: bool = False) -> str | None:
@@ -33,8 +35,28 @@ def text_directive(passage: str, *, is_snippet: bool = False) -> str | None:
         # A row's label alone is likely to occur earlier on the page; beside the next cell it is not.
         prefix = f"{_encoded(pieces.pop(0))}-,"
     if len(pieces) == 1 and len(_WORD.findall(pieces[0])) <= _WHOLE_WORDS:
-        return f"text={prefix}{_encoded(pieces[0])}"
-    return f"text={prefix}{_encoded(_start(pieces[0]))},{_encoded(_end(pieces[-1]))}"
+        whole = _encoded(pieces[0])
+    else:
+        whole = f"{_encoded(_start(pieces[0]))},{_encoded(_end(pieces[-1]))}"
+    return "&".join(f"text={term}" for term in (prefix + whole, *map(_encoded, _spares(pieces))))
+
+
+def _spares(pieces: list[str]) -> list[str]:
+    """Two short runs of the passage, which a browser tries as well.
+
+    A footnote mark that extraction dropped, as on Wikipedia, breaks any term that spans it. Marks mostly
+    follow punctuation, so the runs cross none, and no one mark can break both. The longest words are
+    taken, as they are the least likely to stand elsewhere on the page.
+    """
+    clauses = [clause.split(" ") for piece in pieces for clause in _CLAUSE_END.split(piece)]
+    if sum(map(len, clauses)) <= _SPARE_WORDS + 2:
+        return []
+    runs = [
+        " ".join(clause[start : start + _SPARE_WORDS]).rstrip(",;:.!?।")
+        for clause in clauses
+        for start in range(0, len(clause) - _SPARE_WORDS + 2, _SPARE_WORDS)
+    ]
+    return sorted(dict.fromkeys(runs), key=len, reverse=True)[:2]
 
 
 def _pieces(line: str) -> list[str]:

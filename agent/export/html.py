@@ -3,7 +3,19 @@
 from html import escape
 from importlib.resources import files
 
-from agent.export.blocks import Block, Card, Code, Heading, Listing, Paragraph, Quote, Rule, Span, Table
+from agent.export.blocks import (
+    Block,
+    Card,
+    Chart,
+    Code,
+    Heading,
+    Listing,
+    Paragraph,
+    Quote,
+    Rule,
+    Span,
+    Table,
+)
 from agent.export.document import Download
 
 _PAGE = """<!doctype html>
@@ -13,6 +25,7 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="referrer" content="no-referrer">
+<meta name="robots" content="noindex, nofollow">
 <title>{title}</title>
 <style>
 {style}</style>
@@ -48,6 +61,8 @@ def _block(block: Block) -> str:
         case Table():
             head, body = _row(block.rows[0], "th"), "\n".join(_row(row, "td") for row in block.rows[1:])
             return f'<div class="wide"><table><thead>{head}</thead>\n<tbody>{body}</tbody></table></div>'
+        case Chart():
+            return _chart(block)
         case Quote():
             return f"<blockquote>{_blocks(block.blocks)}</blockquote>"
         case Card():
@@ -55,6 +70,16 @@ def _block(block: Block) -> str:
         case Listing():
             items = "\n".join(f"<li>{_blocks(item)}</li>" for item in block.items)
             return f"<ul>{items}</ul>" if block.start is None else f'<ol start="{block.start}">{items}</ol>'
+
+
+def _chart(chart: Chart) -> str:
+    bars = "".join(
+        f'<span dir="auto">{escape(bar.label)}</span>'
+        f'<div><i style="margin-left:{bar.start:.1%};width:{bar.length:.1%}"></i></div>'
+        f"<span>{escape(bar.shown)}</span>"
+        for bar in chart.bars
+    )
+    return f'<figure class="chart"><figcaption dir="auto">{escape(chart.title)}</figcaption>{bars}</figure>'
 
 
 def _row(cells: list[list[Span]], tag: str) -> str:
@@ -72,6 +97,8 @@ def _span(span: Span) -> str:
         ("em", span.italic),
         ("strong", span.bold),
         ("mark", span.flag),
+        ("del", span.deleted),
+        ("ins", span.inserted),
     ):
         text = f"<{tag}>{text}</{tag}>" if applies else text
     # Browsers follow a text fragment into another site only when the new page has no opener.

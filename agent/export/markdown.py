@@ -4,10 +4,23 @@ import re
 from collections.abc import Callable
 from itertools import groupby
 
-from agent.export.blocks import Block, Card, Code, Heading, Listing, Paragraph, Quote, Rule, Span, Table
-from agent.export.parse import FLAG
-from agent.plaintext import escape_inline, escape_line_start
+from agent.export.blocks import (
+    Bar,
+    Block,
+    Card,
+    Chart,
+    Code,
+    Heading,
+    Listing,
+    Paragraph,
+    Quote,
+    Rule,
+    Span,
+    Table,
+)
+from tools.text.plaintext import escape_inline, escape_line_start
 
+_CHART_CHARS = 30
 _ENTITY = re.compile(r"&(?=#?\w{1,32};)")
 
 
@@ -31,12 +44,21 @@ def _block(block: Block) -> str:
             rows = [[_unbroken(cell) for cell in row] for row in block.rows]
             rows.insert(1, ["---"] * len(rows[0]))
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        case Chart():
+            width = max(len(bar.label) for bar in block.bars)
+            drawn = [f"{bar.label:{width}}  {_bar(bar)} {bar.shown}" for bar in block.bars]
+            return _block(Code("\n".join([block.title, *drawn])))
         case Quote():
             return _prefixed(to_markdown(block.blocks), "> ", "> ")
         case Card():
             return to_markdown(block.blocks)
         case Listing():
             return "\n".join(_item(block, position) for position in range(len(block.items)))
+
+
+def _bar(bar: Bar) -> str:
+    length = max(bar.length > 0, round(bar.length * _CHART_CHARS))
+    return "\u00a0" * round(bar.start * _CHART_CHARS) + "█" * length
 
 
 def _item(listing: Listing, position: int) -> str:
@@ -57,7 +79,11 @@ def _unbroken(spans: list[Span]) -> str:
 
 
 def _inline(spans: list[Span]) -> str:
-    return _emphasised(spans, "**", lambda span: span.bold or span.flag, _italics)
+    return _emphasised(spans, "~~", lambda span: span.deleted, _bold)
+
+
+def _bold(spans: list[Span]) -> str:
+    return _emphasised(spans, "**", lambda span: span.bold or span.flag or span.inserted, _italics)
 
 
 def _italics(spans: list[Span]) -> str:
@@ -92,6 +118,6 @@ def _text(span: Span) -> str:
     # Renderers disagree about a pipe in a code span, and markup must not depend on who is right.
     if span.code and not re.search(r"[`|<\[\]\n]", span.text):
         return f"`{span.text}`"
-    if span.flag and not span.href and FLAG.fullmatch(span.text):
+    if span.flag and not span.href and span.text.startswith("[") and span.text.endswith("]"):
         return f"[{escape_inline(span.text[1:-1])}]"
     return escape_inline(span.text)

@@ -20,6 +20,8 @@
   if span.italic { body = emph(body) }
   if span.bold or span.flag { body = strong(body) }
   if span.flag { body = highlight(fill: rgb("#fbe9e6"), text(rgb("#a8231b"), body)) }
+  if span.deleted { body = strike(text(rgb("#a8231b"), body)) }
+  if span.inserted { body = underline(text(rgb("#217a4b"), body)) }
   if span.url != none { body = link(span.url, body) }
   body
 }
@@ -38,6 +40,14 @@
     table.header(..item.rows.first().map(cell => strong(inline(cell)))),
     ..item.rows.slice(1).join(default: ()).map(inline),
   )
+} else if item.kind == "chart" {
+  set text(10pt)
+  let drawn(bar) = move(dx: bar.start * 100%, rect(width: bar.length * 100%, height: 9pt, fill: rgb("#3f87b5")))
+  block(breakable: false, above: 1.8em, below: 2em, grid(
+    columns: (auto, 1fr, auto), gutter: 7pt, align: horizon,
+    grid.cell(colspan: 3, strong(item.title)),
+    ..item.bars.map(bar => (text(bar.label), drawn(bar), text(bar.shown))).flatten(),
+  ))
 } else if item.kind == "note" {
   block(above: 1em, below: 1.5em, text(9pt, soft, inline(item.spans)))
 } else if item.kind == "body" {

@@ -1,21 +1,18 @@
 """Markdown into blocks. Raw HTML stays text, and an image becomes its description."""
 
 import re
-from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from agent.export.blocks import Block, Code, Heading, Listing, Paragraph, Quote, Rule, Span, Table, plain
-from agent.plaintext import printable
+from agent.export.blocks import Block, Code, Heading, Listing, Paragraph, Quote, Rule, Span, Table
+from tools.text.links import address_at
+from tools.text.plaintext import printable
 
-FLAG = re.compile(r"\[(?:UNVERIFIED|CONTRADICTED):(?:[^\[\]]|\[[^\[\]]*\])*\]")
 _SCHEME = re.compile(r"(?:https?|doc)$", re.IGNORECASE)
-_AFTER_SCHEME = re.compile(r"://(?:[^\s<>\"\\`()\[\]।॥，。]|\([^\s<>()]*\))+")
-_SENTENCE_PUNCTUATION = ".,;:!?*_'’”"
 _CONTAINER_PREFIX = re.compile(r"[>\s]*")
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -23,14 +20,15 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 def _bare_address(state: StateInline, silent: bool) -> bool:
     """Take a bare URL whole, before its underscores can be read as emphasis."""
-    rest = _AFTER_SCHEME.match(state.src, state.pos, state.posMax)
     scheme = _SCHEME.search(state.pending[-5:])
-    if silent or state.linkLevel or not rest or not scheme:
+    if silent or state.linkLevel or not scheme:
         return False
-    tail = rest[0].rstrip(_SENTENCE_PUNCTUATION)
+    address = address_at(state.src, state.pos - len(scheme[0]), state.posMax).partition("\\")[0]
+    if not address.partition("://")[2]:
+        return False
     state.pending = state.pending[: -len(scheme[0])]
-    state.push("bare_address", "", 0).content = scheme[0] + tail
-    state.pos += len(tail)
+    state.push("bare_address", "", 0).content = address
+    state.pos += len(address) - len(scheme[0])
     return True
 
 
@@ -59,7 +57,7 @@ def _without_emphasis_nesting(tokens: list[Token]) -> list[Token]:
     """Read each run of inline tokens now: emphasis can nest deeper than a tree can be built."""
     for token in tokens:
         if token.type == "inline":
-            token.meta["spans"] = _with_flags(_spans(token.children or []))
+            token.meta["spans"] = _spans(token.children or [])
             token.children = None
     return tokens
 
@@ -131,17 +129,3 @@ def _spans(tokens: list[Token]) -> list[Span]:
             cited = text if token.type == "bare_address" else url
             spans.append(Span(text, depth["strong"] > 0, depth["em"] > 0, token.tag == "code", url=cited))
     return spans
-
-
-def _with_flags(spans: list[Span]) -> list[Span]:
-    marks = list(FLAG.finditer(plain(spans)))
-    if not marks:
-        return spans
-    flagged = {offset for mark in marks for offset in range(*mark.span())}
-    pieces: list[Span] = []
-    start = 0
-    for span in spans:
-        for flag, run in groupby(enumerate(span.text, start), lambda pair: pair[0] in flagged):
-            pieces.append(replace(span, text="".join(letter for _, letter in run), flag=flag))
-        start += len(span.text)
-    return pieces

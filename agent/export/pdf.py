@@ -7,7 +7,7 @@ from typing import Any
 
 import typst
 
-from agent.export.blocks import Code, Heading, Leaf, Paragraph, Rule, Span, Table, leaves
+from agent.export.blocks import Chart, Code, Heading, Leaf, Paragraph, Rule, Span, Table, leaves
 from agent.export.document import Download
 
 _HERE = Path(__file__).parent
@@ -38,6 +38,8 @@ def _leaf(leaf: Leaf) -> dict[str, Any]:
             return {"kind": "code", "text": leaf.text}
         case Rule():
             return {"kind": "rule"}
+        case Chart():
+            return {"kind": "chart", "title": leaf.title, "bars": list(map(vars, leaf.bars))}
         case Table():
             return {"kind": "table", "rows": [[_spans(cell) for cell in row] for row in leaf.rows]}
 

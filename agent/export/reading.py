@@ -4,47 +4,97 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from agent.export.blocks import Block, Heading, Paragraph, Rule, Span
+from agent.annotations.clean import wording
+from agent.annotations.fields import distinct, text_of
+from agent.export.annotated import blocks_of
+from agent.export.blocks import Block, Heading, Listing, Paragraph, Rule, Span, leaves, plain, spans_in
 from agent.export.markdown import to_markdown
-from agent.export.receipts import blocks_with_receipts
-from agent.plaintext import escape_markdown, one_line
-from agent.result import FLAGGED, Claim, Result, Verdict
-
-__all__ = [
-    "VERDICT_WORDS",
-    "escape_markdown",
-    "flagged_first",
-    "footer",
-    "reading_blocks",
-    "reading_text",
-    "tally",
-]
+from agent.export.parse import parse
+from agent.schema.result import FLAGGED, Claim, Result, Verdict
+from agent.store.earlier_results import with_annotations
+from tools.text.plaintext import counted, one_line
 
 VERDICT_WORDS: dict[Verdict, str] = {
     "contradicted": "Contradicted",
     "unsupported": "Unverified",
     "unchecked": "Unchecked",
-    "weak": "Weakly supported",
+    "weak": "Not confirmed",
     "supported": "Supported",
     "derived": "Derived from sources",
     "analysis": "Analysis",
 }
+CHECKED_BY = {"rules": "", "nli": "Checked by the local judge.", "model": "Checked by the model judge."}
 
 
 def tally(claims: Iterable[Claim]) -> str:
     """The line above an answer. A derived figure counts as supported; analysis is not counted."""
-    counts = Counter(claim.verdict for claim in claims)
-    if not counts:
+    claims = list(claims)
+    counts = Counter(claim.verdict for claim in distinct(c for c in claims if c.dismissed is None))
+    dismissed = len(distinct(claim for claim in claims if claim.dismissed is not None))
+    if not counts and not dismissed:
         return "No claims were checked"
     flagged = sum(counts[verdict] for verdict in FLAGGED)
     supported = counts["supported"] + counts["derived"]
-    line = f"Claims: {supported} supported, {counts['weak']} weak, {flagged} flagged"
-    return f"{line}, {counts['unchecked']} unchecked" if counts["unchecked"] else line
+    line = f"Claims: {supported} supported, {counts['weak']} not confirmed, {flagged} flagged"
+    line += f", {counts['unchecked']} unchecked" * bool(counts["unchecked"])
+    return line + f", {dismissed} dismissed by the editor" * bool(dismissed)
+
+
+def dismissal(claim: Claim) -> str:
+    return (
+        f"Dismissed by the editor: {one_line(claim.dismissed)}"
+        if claim.dismissed
+        else "Dismissed by the editor."
+    )
+
+
+def repairs(result: Result) -> str:
+    """What repair did to the text, as a sentence. Empty if it did nothing."""
+    made = [revision for revision in result.revisions if revision.by == "repair"]
+    removed = sum(not revision.after for revision in made)
+    parts = [
+        f"{verb} {counted(count, 'claim')}"
+        for verb, count in (("corrected", len(made) - removed), ("removed", removed))
+        if count
+    ]
+    return f"The check {' and '.join(parts)}." if parts else ""
+
+
+def plain_words(markdown: str) -> str:
+    """A span of a text, without its markup."""
+    return one_line(" ".join(plain(spans_in(leaf)) for leaf, _ in leaves(parse(markdown))))
+
+
+def change_blocks(result: Result) -> list[Block]:
+    """Each change to the text, and each correction that is offered for a draft."""
+    changes = [
+        (
+            f"{'Corrected' if each.after else 'Removed'}{' by the editor' * (each.by == 'editor')}:",
+            f"“{plain_words(each.before)}”"
+            + f" is now “{plain_words(each.after)}”" * bool(each.after)
+            + f" ({one_line(each.reason)})" * bool(each.reason),
+        )
+        for each in result.revisions
+    ]
+    changes += [
+        ("Suggested:", f"“{plain_words(claim.suggestion)}” for “{plain_words(wording(result, claim))}”")
+        for claim in result.claims
+        if claim.suggestion and claim.dismissed is None
+    ]
+    return (
+        [Listing([[Paragraph([Span(label, bold=True), Span(f" {text}")])] for label, text in changes])]
+        if changes
+        else []
+    )
 
 
 def flagged_first(claims: Iterable[Claim]) -> list[Claim]:
-    """Flagged claims, then the rest, each in the order of the text."""
-    return sorted(claims, key=lambda claim: claim.verdict not in FLAGGED)
+    """Flagged claims, dismissed ones, unconfirmed ones and then the rest, each in the order of the text."""
+
+    def rank(claim: Claim) -> tuple[bool, ...]:
+        return claim.is_flagged, claim.dismissed is not None, claim.verdict in ("weak", "unchecked")
+
+    return sorted(claims, key=rank, reverse=True)
 
 
 def footer(result: Result) -> str:
@@ -62,16 +112,21 @@ def reading_text(result: Result) -> str:
 
 
 def reading_blocks(result: Result) -> list[Block]:
-    report = blocks_with_receipts(result.report, result.claims)
+    result = with_annotations(result)
+    report = blocks_of(text_of(result, "report"))
     if result.hindi_article:
-        article = blocks_with_receipts(result.hindi_article, result.claims)
-        if len(article) > 1 and isinstance(article[0], Paragraph):
-            article[0] = Heading(article[0].spans, 1)
+        article = with_headline(blocks_of(text_of(result, "hindi_article")))
         return [*article, Rule(), Heading([Span("Research findings")], 2), *report]
     if result.research_report and result.research_report != result.report:
-        research = blocks_with_receipts(result.research_report, result.claims)
+        research = blocks_of(text_of(result, "research_report"))
         return [*report, Rule(), Heading([Span("Full report")], 2), *research]
     return report
+
+
+def with_headline(article: list[Block]) -> list[Block]:
+    if len(article) > 1 and isinstance(article[0], Paragraph):
+        return [Heading(article[0].spans, 1), *article[1:]]
+    return article
 
 
 def _duration(seconds: float) -> str:

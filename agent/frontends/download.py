@@ -1,17 +1,19 @@
-"""A run as a file to download, for the routes and the chat alike."""
+"""A file as a reply, for the routes and the chat alike."""
+
+import re
+from urllib.parse import quote
 
 from starlette.responses import Response
 
-from agent.effects import compute
-from agent.export.formats import FORMATS, ExportUnavailable, export, file_name
-from agent.runs.admission import Refused
-from agent.store.runs import Record
+from agent.review.exporting import Exported, drawn
+
+__all__ = ["drawn", "file_reply"]
 
 
-async def download_reply(record: Record, format: str) -> Response:
-    try:
-        content = await compute(export, record.result, record.evidence, format)
-    except ExportUnavailable as error:
-        raise Refused(400, str(error)) from None
-    headers = {"Content-Disposition": f'attachment; filename="{file_name(record.result, format)}"'}
-    return Response(content, media_type=FORMATS[format].media_type, headers=headers)
+def file_reply(file: Exported) -> Response:
+    plain = re.sub(r"[^\w.() -]", "_", file.name, flags=re.ASCII)
+    spelled = "" if plain == file.name else f"; filename*=UTF-8''{quote(file.name, safe='')}"
+    headers = {"Content-Disposition": f'attachment; filename="{plain}"{spelled}'}
+    if file.warning:
+        headers["Groundwire-Warning"] = file.warning
+    return Response(file.content, media_type=file.media_type, headers=headers)

@@ -1,37 +1,37 @@
 """Checks claims that come with their own evidence, as `groundwire verify` and its route take them."""
 
-import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from agent.grounding.assertion import Assertion, Setting
-from agent.grounding.attribution import Attribution
-from agent.grounding.checker import Checked
-from agent.grounding.cleaning import clean
-from agent.grounding.findings import Finding, to_claim
-from agent.grounding.judges import Judge, judge_together
-from agent.grounding.library import Library
-from agent.grounding.rules import Background, assess
-from agent.grounding.statements import Statement, statements
-from agent.result import Verdict
+from agent.grounding.cases import Case, Examination, Setting
+from agent.grounding.claims.cleaning import clean
+from agent.grounding.claims.statement import Statement
+from agent.grounding.claims.statements import statements
+from agent.grounding.rules.assertion import Assertion
+from agent.grounding.rules.signals import Inquiry
+from agent.grounding.sources.library import Library
+from agent.grounding.sources.source import Source
+from agent.grounding.values.language import language_of
+from agent.grounding.verdict import decide, scored
+from agent.schema.evidence import Evidence
+from agent.schema.result import Verdict
 from tools.types import Document
 
 MAX_CLAIM_CHARS = 10_000
 MAX_PASSAGES = 200
 MAX_EVIDENCE_CHARS = 2_000_000
-# As many as fit in one prompt of the model judge.
-_BATCH = 12
 _WORST_FIRST: tuple[Verdict, ...] = (
     "contradicted",
     "unsupported",
     "unchecked",
     "weak",
-    "analysis",
     "derived",
     "supported",
+    "analysis",
 )
 
 
@@ -54,40 +54,59 @@ class VerdictRow(BaseModel):
     score: float
     passage: str | None
     reason: str
+    checked_by: Literal["rules", "nli", "model"]
 
 
-async def verify_rows(rows: Sequence[ClaimRow], judge: Judge | None, *, today: date) -> list[VerdictRow]:
-    """A verdict for each row, in order. A row of several sentences gets the worst of theirs."""
-    verdicts: list[VerdictRow] = []
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        checked = [await asyncio.to_thread(check_row, row, today) for row in batch]
-        if judge is not None:
-            checked = await judge_together(checked, judge)
-        verdicts += map(_verdict_row, batch, checked)
-    return verdicts
+def examine_rows(rows: Sequence[ClaimRow], today: date) -> tuple[Examination, list[int]]:
+    """The rules' findings, and how many cases each row made. Equal evidence is one document."""
+    sources: dict[str, Source] = {}
+    cases, counts = [], []
+    for row in rows:
+        found = inquiries(row, today, sources)
+        cases += [
+            Case(
+                each.assertion.statement,
+                replace(each.signals(), has_new_value=bool(each.assertion.values)),
+                is_confined=True,
+            )
+            for each in found
+        ]
+        counts.append(len(found))
+    evidence = Evidence(documents=[source.document for source in sources.values()])
+    return Examination("", Setting(today), evidence, tuple(cases)), counts
 
 
-def check_row(row: ClaimRow, today: date) -> Checked:
-    """The rules' findings, with all of the row's evidence taken as cited."""
-    now = datetime.combine(today, time(), UTC)
-    library = Library(
-        Document(url=f"doc://{'_' * number}", text=text, fetched_at=now)
-        for number, text in enumerate(row.evidence, 1)
-    )
+def inquiries(row: ClaimRow, today: date, sources: dict[str, Source]) -> list[Inquiry]:
+    """All of the row's evidence is taken as cited. Texts that are new to `sources` are added to it."""
+    for text in row.evidence:
+        document = Document(url="doc://", text=text, fetched_at=datetime.combine(today, time(), UTC))
+        sources.setdefault(text, Source(document, len(sources)))
+    library = Library(sources[text] for text in dict.fromkeys(row.evidence))
     text = clean(row.claim, lambda url: None, draft=False)
-    # The caller says that this is a claim, even if it looks like a heading or a question.
-    whole = Statement(" ".join(text.split()), len(text), len(text))
-    findings = []
-    for statement in statements(text) or [whole]:
-        assertion = Assertion(statement.text, Setting(today, library), labels=statement.labels)
-        attribution = Attribution(assess(assertion, library.sources, Background()))
-        findings.append(Finding(statement, to_claim(statement.text, attribution, ()), attribution, ()))
-    return Checked(text, tuple(findings), library, draft=False)
+    # The caller says that this is a claim, even if it looks like a byline or a question.
+    found = statements(text) or [Statement(" ".join(text.split()), 0, len(text), len(text))]
+    language = language_of(text, library.sources[0].language if library.sources else "en")
+    return [Inquiry(Assertion(each, language), library, Setting(today), library.sources) for each in found]
 
 
-def _verdict_row(row: ClaimRow, checked: Checked) -> VerdictRow:
-    worst = min(checked.claims, key=lambda claim: (_WORST_FIRST.index(claim.verdict), claim.score))
+def verdict_rows(
+    ids: Sequence[str | int], examination: Examination, counts: Sequence[int]
+) -> list[VerdictRow]:
+    """A row of several sentences gets the worst of their verdicts."""
+    cases, rows = iter(examination.cases), []
+    for row_id, count in zip(ids, counts, strict=True):
+        found = [_verdict_row(row_id, next(cases), examination) for _ in range(count)]
+        rows.append(min(found, key=lambda row: (_WORST_FIRST.index(row.verdict), row.score)))
+    return rows
+
+
+def _verdict_row(row_id: str | int, case: Case, examination: Examination) -> VerdictRow:
+    decision = decide(case, examination)
     return VerdictRow(
-        id=row.id, verdict=worst.verdict, score=worst.score, passage=worst.passage, reason=worst.reason
+        id=row_id,
+        verdict=decision.verdict,
+        score=scored(case, decision),
+        passage=examination.quoted(decision.evidence[0]) if decision.evidence else None,
+        reason=decision.reason,
+        checked_by=decision.by,
     )

@@ -1,6 +1,7 @@
 """Our messages into one provider's request body, and its reply back into ours."""
 
 import json
+import math
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -10,7 +11,8 @@ from typing import Any
 import prompts
 from agent.llm.endpoint import Endpoint
 from agent.llm.leaks import parse_arguments, split_leaked_calls
-from agent.llm.messages import Message, Reply, ToolCall, ToolSpec, estimate_tokens
+from agent.llm.messages import Bill, Message, Reply, ToolCall, ToolSpec, estimate_tokens
+from agent.llm.stream import text_of
 
 _INTERRUPTED = ("length", "insufficient_system_resource", "aborted", "content_filter")
 # A lone surrogate is legal in JSON but cannot be encoded, stored or printed; nor can NUL be stored.
@@ -34,7 +36,10 @@ def request_body(
         "messages": [_wire_message(endpoint, message) for message in messages],
         provider.max_tokens_field: max_tokens,
         **(provider.thinking_on if thinking else provider.thinking_off),
+        "stream": True,
     }
+    if provider.takes_stream_options:
+        body["stream_options"] = {"include_usage": True}
     if provider.temperature is not None:
         body["temperature"] = provider.temperature
     if tools:
@@ -46,10 +51,7 @@ def read_reply(endpoint: Endpoint, completion: Any, estimated_input: int) -> Rep
     """Raises ValueError, LookupError, TypeError or AttributeError if this is not a completion."""
     choice = completion["choices"][0]
     raw = choice["message"]
-    content = raw.get("content") or ""
-    if isinstance(content, list):
-        content = "".join(part.get("text", "") for part in content)
-    text, leaked = split_leaked_calls(content)
+    text, leaked = split_leaked_calls(text_of(raw.get("content") or ""))
     native = [
         ToolCall(
             id=call.get("id") or "",
@@ -65,29 +67,47 @@ def read_reply(endpoint: Endpoint, completion: Any, estimated_input: int) -> Rep
         calls=tuple(native or leaked),
         echo=_present(raw, endpoint.provider.message_echo),
     )
-    usage = completion.get("usage") or {}
-    input_tokens = int(usage.get("prompt_tokens") or estimated_input)
-    output_tokens = int(
-        usage.get("completion_tokens") or estimate_tokens(json.dumps(raw, ensure_ascii=False))
-    )
-    cached = usage.get("prompt_cache_hit_tokens") or (usage.get("prompt_tokens_details") or {}).get(
-        "cached_tokens"
-    )
-    cached = min(int(cached or 0), input_tokens)
-    cost = usage.get("cost")
-    if not isinstance(cost, int | float):
-        price = endpoint.price
-        cost = price.charge(input_tokens, cached, output_tokens, datetime.now(UTC)) if price else None
+    bill = read_bill(endpoint, completion)
+    written = estimate_tokens(json.dumps(raw, ensure_ascii=False))
     return Reply(
         message=Message.model_validate_json(
             _UNWRITABLE.sub("", json.dumps(said.model_dump(), ensure_ascii=False))
         ),
         cut_off=choice.get("finish_reason") in _INTERRUPTED,
-        input_tokens=input_tokens,
-        cached_tokens=cached,
-        output_tokens=output_tokens,
-        cost_usd=cost,
+        is_estimate=bill is None,
+        **dict(bill or _priced(endpoint, estimated_input, 0, written)),
     )
+
+
+def prose_in(content: str) -> str:
+    """What `read_reply` would take for the text of a reply that has got this far."""
+    return _UNWRITABLE.sub("", split_leaked_calls(content)[0])
+
+
+def read_bill(endpoint: Endpoint, completion: Any) -> Bill | None:
+    """None unless the body says, credibly, what was used."""
+    try:
+        usage = completion["usage"]
+        input_tokens = int(usage["prompt_tokens"])
+        # Gemini counts thinking in the total alone.
+        output_tokens = max(
+            int(usage["completion_tokens"]), int(usage.get("total_tokens") or 0) - input_tokens
+        )
+        details = usage.get("prompt_tokens_details") or {}
+        cached = int(usage.get("prompt_cache_hit_tokens") or details.get("cached_tokens") or 0)
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+        return None
+    if input_tokens <= 0 or min(output_tokens, cached) < 0:
+        return None
+    bill, cost = _priced(endpoint, input_tokens, min(cached, input_tokens), output_tokens), usage.get("cost")
+    is_stated = isinstance(cost, int | float) and 0 <= cost < math.inf
+    return bill.model_copy(update={"cost_usd": cost}) if is_stated else bill
+
+
+def _priced(endpoint: Endpoint, input_tokens: int, cached: int, output_tokens: int) -> Bill:
+    price = endpoint.price
+    cost = price.charge(input_tokens, cached, output_tokens, datetime.now(UTC)) if price else None
+    return Bill(input_tokens=input_tokens, cached_tokens=cached, output_tokens=output_tokens, cost_usd=cost)
 
 
 def _present(source: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,14 +125,16 @@ def _wire_message(endpoint: Endpoint, message: Message) -> dict[str, Any]:
     if message.role == "assistant":
         wire |= _echoed(message.echo, endpoint.provider.message_echo)
     if message.calls:
+        wire["content"] = message.text or endpoint.provider.no_text
         wire["tool_calls"] = [
             {
                 "id": call.id,
                 "type": "function",
                 "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
-                **_echoed(call.echo, endpoint.provider.call_echo),
+                # Of calls made side by side Gemini signs only the first, and wants them back as they were.
+                **(_present if place else _echoed)(call.echo, endpoint.provider.call_echo),
             }
-            for call in message.calls
+            for place, call in enumerate(message.calls)
         ]
     return wire
 

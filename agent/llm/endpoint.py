@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from agent.providers import NO_PROVIDER, PROVIDERS, Price, Provider
+from agent.llm.providers import NO_PROVIDER, PROVIDERS, Price, Provider
 from agent.settings import ConfigError, Settings
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")

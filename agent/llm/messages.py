@@ -36,19 +36,37 @@ class ToolSpec:
     arguments: tuple[str, ...] = ()
 
 
-class Reply(Value):
-    message: Message
-    cut_off: bool = False
+class Bill(Value):
+    """What a provider said that a call used."""
+
     input_tokens: int
     cached_tokens: int = 0
     output_tokens: int
     cost_usd: float | None
 
 
+class Reply(Bill):
+    message: Message
+    cut_off: bool = False
+    # The provider reported no usage, so the counts are ours and may miss its thinking.
+    is_estimate: bool = False
+    # The model refused to have its thinking switched off.
+    must_think: bool = False
+
+
 class ModelFailure(Value):
-    cause: Literal["key", "balance", "too_long", "rejected", "unavailable", "deadline", "budget"]
+    cause: Literal["key", "balance", "too_long", "content", "rejected", "unavailable", "deadline", "budget"]
     # One line that says what to do.
     message: str
+    # The model may have worked on it, so the provider may charge: `bill` if it said, else the worst case.
+    may_be_billed: bool = False
+    bill: Bill | None = None
+    # What the provider asked for: seconds before the next try, and the most tokens in all or in a reply.
+    wait_seconds: float = 0.0
+    most_tokens: int | None = None
+    most_output: int | None = None
+    # It was given up on after sending nothing for this long.
+    silent_seconds: float = 0.0
 
 
 BYTES_PER_TOKEN = 3

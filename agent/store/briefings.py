@@ -22,6 +22,15 @@ class BriefingStore:
         query = sa.select(briefings.c.briefing).where(briefings.c.file_key == file_key)
         return await self._first(query.order_by(briefings.c.created_at.desc()))
 
+    async def listed(self, file_key: str) -> list[tuple[str, float]]:
+        """The id and time of each, newest first."""
+        query = sa.select(briefings.c.id, briefings.c.created_at).where(briefings.c.file_key == file_key)
+        query = query.order_by(briefings.c.created_at.desc())
+        return await self.database.read(lambda c: [(row.id, row.created_at) for row in c.execute(query)])
+
+    async def get(self, briefing_id: str) -> str | None:
+        return await self._first(sa.select(briefings.c.briefing).where(briefings.c.id == briefing_id))
+
     async def edition_for(self, topic_key: str, researched_at: datetime) -> str | None:
         """That research's own edition if it has one, or else the last that had ended when it began."""
         began, columns = researched_at.timestamp(), topic_editions.c

@@ -31,6 +31,10 @@ class StorageError(Exception):
     """The database cannot be used. The message is one plain sentence, and holds no stored data."""
 
 
+class Damaged(StorageError):
+    """The database works, but one stored value cannot be read."""
+
+
 def database_url(settings: Settings, file_name: str = "groundwire.db") -> sa.URL:
     if settings.database_url is None:
         return sa.URL.create("sqlite", database=str(settings.data_dir / file_name))
@@ -73,12 +77,12 @@ def upsert(connection: sa.Connection, table: sa.Table) -> Any:
 class Database:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._is_sqlite = settings.database_url is None
+        self.is_sqlite = settings.database_url is None
         self._engine: sa.Engine | None = None
         self._opening = threading.Lock()
         self._readers = ThreadPoolExecutor(_CONNECTIONS, "groundwire-read")
         # SQLite takes one writer at a time; waiting in line here is fairer than sleeping on its lock.
-        self._writers = ThreadPoolExecutor(1 if self._is_sqlite else _CONNECTIONS, "groundwire-write")
+        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else _CONNECTIONS, "groundwire-write")
 
     async def read(self, work: Callable[[sa.Connection], _T]) -> _T:
         return await self._submit(work, writes=False)
@@ -106,7 +110,7 @@ class Database:
             cause = getattr(error, "strerror", None) or str(getattr(error, "orig", error)) or "timed out"
             cause = self._settings.redact(cause.partition("\n")[0])
             _log.warning("storage failed: %s", cause)
-            if self._is_sqlite:
+            if self.is_sqlite:
                 raise StorageError(
                     f"The database cannot be used ({cause}). Check GROUNDWIRE_DATA_DIR."
                 ) from None
@@ -115,7 +119,7 @@ class Database:
             ) from None
 
     def _begin(self, connection: sa.Connection, *, writes: bool) -> None:
-        if self._is_sqlite and writes:
+        if self.is_sqlite and writes:
             # A transaction that reads first and then writes would fail at once if another wrote meanwhile.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
@@ -136,10 +140,14 @@ class Database:
     def _create_engine(self) -> sa.Engine:
         url = database_url(self._settings)
         options: dict[str, Any] = {"pool_size": 2 * _CONNECTIONS, "hide_parameters": True}
-        if not self._is_sqlite:
+        if not self.is_sqlite:
             limits = {
                 "connect_timeout": _CONNECT_SECONDS,
-                "options": f"-c statement_timeout={_WAIT_SECONDS}s",
+                # A machine that dies says nothing: neither end may wait for it, or keep its locks.
+                "keepalives_idle": _CONNECT_SECONDS,
+                "tcp_user_timeout": 1000 * _WAIT_SECONDS,
+                "options": f"-c statement_timeout={_WAIT_SECONDS}s"
+                f" -c idle_in_transaction_session_timeout={_WAIT_SECONDS}s",
             }
             return sa.create_engine(url, connect_args=limits, pool_pre_ping=True, **options)
         prepare_sqlite(Path(str(url.database)))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from agent.result import UNFINISHED, Result
+from agent.schema.result import UNFINISHED, Result
 from agent.store.database import lock, upsert
 from agent.store.schema import admissions, request_counts, runs
 

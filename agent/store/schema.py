@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -36,8 +36,9 @@ runs = Table(
     # Tells a retried submission from another request under the same idempotency key.
     Column("request_hash", Text),
     Column("result", Text, nullable=False),
-    # JSON, compressed with zlib.
+    # Both are JSON, compressed with zlib.
     Column("evidence", LargeBinary),
+    Column("transcript", LargeBinary),
     Index("ix_runs_owner", "owner", "created_at"),
 )
 
@@ -55,6 +56,38 @@ run_events = Table(
     _run_id(),
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("event", Text, nullable=False),
+)
+
+# A run as its editor has it. The row in `runs` stays as it was, for the cache and for undoing.
+reviews = Table(
+    "reviews",
+    metadata,
+    _run_id(),
+    Column("version", Integer, nullable=False),
+    Column("result", Text, nullable=False),
+    Column("history", Text, nullable=False),
+    # Null until the review reads something new.
+    Column("evidence", LargeBinary),
+)
+
+# A follow-up's row has no content, and names the run whose row has it.
+uploads = Table(
+    "uploads",
+    metadata,
+    _run_id(),
+    Column("url", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("kept_with", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("content", LargeBinary),
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    _run_id(),
+    Column("token", Text, nullable=False, index=True, unique=True),
+    Column("page", Text, nullable=False),
 )
 
 # Not tied to `runs`: deleting a run must not hand back its share of the day's limits.
@@ -102,6 +135,21 @@ server_secrets = Table(
     Column("value", Text, nullable=False),
 )
 
+# `beat` changes every few seconds while a server lives, and is null once it has stopped.
+nodes = Table(
+    "nodes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("beat", Text),
+)
+
+ended_logins = Table(
+    "ended_logins",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("expires_at", Float, nullable=False),
+)
+
 chats = Table(
     "chats",
     metadata,
@@ -120,4 +168,12 @@ chat_turns = Table(
     Column("chat_id", Text, ForeignKey("chats.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("created_at", Float, nullable=False, index=True),
     Column("turn", Text, nullable=False),
+)
+
+chat_settings = Table(
+    "chat_settings",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("updated_at", Float, nullable=False),
+    Column("panel", Text, nullable=False),
 )

@@ -5,8 +5,8 @@ import pytest
 
 from agent.briefing.compose import compose
 from agent.briefing.plan import file_key, read_plan
-from agent.research import research
-from agent.services import open_services
+from agent.research.pipeline import research
+from agent.research.services import open_services
 from agent.settings import load_settings
 from tests.servers.model import search
 from tests.servers.web import Page

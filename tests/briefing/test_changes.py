@@ -3,8 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from agent.briefing.changes import fold_across, next_edition
+from agent.briefing.repeats import Repeats
 from agent.briefing.shapes import Changes, TopicReport
-from agent.result import Claim
+from agent.schema.result import Claim
 
 TRAFFIC = "The Karsund Bridge carries 42,000 vehicles a day."
 LENGTH = "The Karsund Bridge is 1,280 metres long."
@@ -14,15 +15,17 @@ def claim(text, passage=None, verdict="supported"):
     return Claim(text=text, verdict=verdict, passage=passage or text, source_url="https://example.org/a")
 
 
-def after(*runs):
-    """What changed in the last of these runs. Each is a claim or a list of them."""
+def after(*runs, confirmed=None):
+    """What changed in the last run. Each is a claim or a list. Unless told, the judge confirms any repeat."""
     edition = None
     for run in runs:
         claims = [
             claim(each) if isinstance(each, str) else each
             for each in (run if isinstance(run, list) else [run])
         ]
-        edition = next_edition(edition, claims, "News of the Karsund Bridge", datetime.now(UTC))
+        edition = next_edition(
+            edition, claims, "News of the Karsund Bridge", datetime.now(UTC), Repeats(confirmed)
+        )
     return edition.changes
 
 
@@ -49,6 +52,27 @@ def moved(changes):
 def test_same_fact_in_other_words_is_folded(old, new):
     changes = after(old, new)
     assert (changes.new, changes.changed, changes.repeated) == ([], [], 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TRAFFIC, "The closure of the Karsund Bridge diverted 42,000 vehicles."),
+        (
+            "The court found the bridge's chief engineer guilty.",
+            "The court found the bridge's chief engineer innocent.",
+        ),
+        ("The council sued the builder over the cracks.", "The builder sued the council over the cracks."),
+        ("The chief engineer allegedly took bribes.", "The chief engineer took bribes."),
+    ],
+)
+def test_repeat_that_no_judge_confirmed_is_news(old, new):
+    assert [each.text for each in after(old, new, confirmed=()).new] == [new]
+
+
+def test_same_words_need_no_judge():
+    again = "According to Reuters, the Karsund Bridge now carries forty-two thousand vehicles a day."
+    assert after(TRAFFIC, again, confirmed=()).repeated == 1
 
 
 def test_reprint_is_folded_however_the_model_words_it():

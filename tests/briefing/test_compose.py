@@ -2,10 +2,13 @@ import asyncio
 
 import pytest
 
-from agent.briefing.latest import latest_briefing
+from agent.briefing.latest import edition_as_run, editions
 from agent.briefing.layout import to_text
-from agent.services import open_services
+from agent.briefing.repeats import Pair, Referee
+from agent.research.services import open_services
+from agent.research.verifier import Verifier
 from agent.settings import load_settings
+from tests.servers.judge import honest_judge, lines, read_prompt
 from tests.servers.model import cut_off, refusal, search, slow
 
 TRAFFIC = "The Karsund Bridge carries 42,000 vehicles a day."
@@ -40,7 +43,36 @@ async def test_day_two_leads_with_the_one_new_item_and_cached_text_shows_its_age
     assert "cached 1 day ago" in to_text(second)
     tunnel, bridge = (topic.result.usage.cost_usd for topic in second.topics)
     assert tunnel == 0
-    assert second.cost_usd == bridge > 0
+    assert second.cost_usd == pytest.approx(bridge + second.comparison_cost_usd)
+    assert bridge > 0 < second.comparison_cost_usd
+
+
+@pytest.mark.parametrize("judge", ["model", "none"])
+async def test_same_figure_in_another_fact_is_news(brief, news, model, judge):
+    diverted = "The closure of the Karsund Bridge diverted 42,000 vehicles."
+
+    def careful(body):
+        sources, claims = read_prompt(body)
+        if [each["text"] for each in sources.values()] != [TRAFFIC] or claims[0]["claim"] != diverted:
+            return honest_judge(body)
+        compared.append(body)
+        return lines({"id": claims[0]["id"], "verdict": "unsupported", "reason": "no closure is told of"})
+
+    compared, model.judge = [], careful
+    await brief(hours_ago=24, GROUNDWIRE_JUDGE=judge)
+    news.publish("Karsund", diverted)
+    assert new_in(await brief(GROUNDWIRE_JUDGE=judge)) == [diverted]
+    assert bool(compared) == (judge == "model")
+
+
+async def test_judge_is_not_asked_about_repeats_past_the_cap(env, model):
+    pairs = [Pair("Each day, 42,000 vehicles use the Karsund Bridge.", TRAFFIC)]
+    async with open_services(load_settings(env)) as services:
+        poor, rich = (Referee(services, Verifier.verify, left) for left in (0.0, 1.0))
+        assert not await poor.confirmed(pairs, None) and not model.judge_requests
+        assert "repeats may be shown as news" in poor.warnings[0]
+        assert await rich.confirmed(pairs, None) == set(pairs)
+    assert rich.left_usd == pytest.approx(1 - rich.spent_usd) and rich.spent_usd > 0
 
 
 async def test_changed_figure_is_shown_old_and_new_with_both_sources(brief, news):
@@ -127,10 +159,10 @@ async def test_total_cap_holds_and_the_starved_topic_says_why(brief, file):
 
 async def test_call_lost_to_a_deadline_counts_against_the_cap(brief, file, model):
     file.write_text(
-        'max_cost_usd = 0.2\n[[topics]]\nquestion = "Karsund Bridge"\ndeadline_s = 0.5\n'
+        'max_cost_usd = 0.2\n[[topics]]\nquestion = "Karsund Bridge"\ndeadline_s = 3\n'
         '[[topics]]\nquestion = "Velmar Tunnel"\n'
     )
-    model.script = [slow(5, "too late")]
+    model.script = [slow(60, "too late")]
     briefing = await brief()
     assert briefing.topics[1].result.usage.model_calls == 0
 
@@ -174,13 +206,14 @@ async def test_latest_briefing_is_shown_only_to_its_readers(brief, env, file, ne
         async def who_sees(top):
             file.write_text(f"{top}\n{topics}")
             viewers = ("desk", "guest", None)
-            return [name for name in viewers if await latest_briefing(services, name, public=True)]
+            return [name for name in viewers if await editions(services, name, public=True)]
 
-        assert await latest_briefing(services, None, public=False) is None
+        assert await editions(services, None, public=False) == {}
         await brief(hours_ago=24)
         news.publish("Karsund", STRIKE)
         await brief()
-        assert STRIKE in await latest_briefing(services, None, public=False)
+        newest, *_ = (await editions(services, None, public=False)).values()
+        assert STRIKE[:-1] in (await edition_as_run(services, newest)).result.research_report
         assert await who_sees("") == []
         assert await who_sees('readers = ["desk"]') == ["desk"]
         assert await who_sees('readers = ["*"]') == ["desk", "guest", None]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent.runs.lifecycle import open_runs
+from agent.jobs.lifecycle import open_runs
 from agent.settings import ConfigError, load_settings
 from tests.servers.app import App, wait_until
 from tests.servers.model import slow

@@ -5,6 +5,12 @@ from playwright.async_api import expect
 WAIT_MS = 60_000
 # Chromium's own traffic is switched off, and no name but these can be resolved.
 ARGUMENTS = [
+    # Without a graphics card, Chromium would imitate one at great cost.
+    "--disable-gpu",
+    # Each new visitor's window would load these pages of Chromium's own, at a second's cost.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,"
+    # This list replaces Playwright's, so it repeats what the tests need of that.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,DestroyProfileOnBrowserClose",
     "--disable-background-networking",
     "--disable-component-update",
     "--no-proxy-server",
@@ -22,6 +28,8 @@ class Chat:
         self.replies = self.view.locator('[data-step-type="assistant_message"]')
         self.questions = self.view.locator('[data-step-type="user_message"]')
         self.notes = self.view.locator('[data-step-type="tool"]')
+        self.asides = self.view.locator('[data-step-type="system_message"]')
+        self.claims, self.panel = self.view.locator(".gw-claim"), self.view.locator("#gw-panel")
         self.history = self.view.locator("#thread-history")
         self.picker = self.view.locator("#mode-picker-trigger-mode")
 
@@ -52,8 +60,20 @@ class Chat:
         await self.ready()
         return self.replies.nth(before)
 
-    async def download(self, label):
+    def button(self, name):
+        return self.view.get_by_role("button", name=name, exact=True).last
+
+    async def download(self, label, view="With the evidence"):
+        await self.button("Download…").click()
+        await self.view.get_by_role("radio", name=view).check()
+        saved = await self.saved_by(
+            self.view.get_by_role("dialog").get_by_role("button", name=f"Download {label}")
+        )
+        await self.page.keyboard.press("Escape")
+        return saved
+
+    async def saved_by(self, button):
         async with self.page.expect_download() as started:
-            await self.view.get_by_role("link", name=f"Download {label}").last.click()
+            await button.click()
         file = await started.value
         return file.suggested_filename, (await file.path()).read_bytes()

@@ -12,8 +12,11 @@ from tests.servers.web import PAGES
 
 @pytest.fixture(scope="session")
 def shared_desk(tmp_path_factory):
-    # Chainlit would take this variable as an order to use its own storage.
-    with Desk(tmp_path_factory.mktemp("chat"), DATABASE_URL="postgresql://127.0.0.1:1/unrelated") as desk:
+    folder, no_model = tmp_path_factory.mktemp("chat"), tmp_path_factory.mktemp("nli")
+    # Chainlit would take DATABASE_URL as an order to use its own storage.
+    with Desk(
+        folder, DATABASE_URL="postgresql://127.0.0.1:1/unrelated", GROUNDWIRE_NLI_MODEL=no_model
+    ) as desk:
         yield desk
 
 

@@ -9,15 +9,29 @@ import httpx
 import socketio
 
 from tests.servers.app import App
+from tests.servers.judge import honest_judge
 from tests.servers.model import FakeModel, researcher
 from tests.servers.web import FakeWeb
 
 LENGTH = "The Karsund Bridge is 1,280 metres long"
+# A page that is being left may poll once more on the socket that it has closed.
+_LATE_POLL = re.compile("ERROR engineio.server ('Session is disconnected'|Invalid session) ")
 
 
 def new_question():
     """One that no earlier test has left in the cache."""
     return f"How long is the Karsund Bridge? ({uuid.uuid4().hex[:8]})"
+
+
+def pieces(blocks):
+    for block in blocks:
+        yield from block.get("pieces", ())
+        yield from (piece for row in block.get("rows", ()) for cell in row for piece in cell)
+        yield from pieces(block.get("blocks", ()))
+
+
+def words_in(blocks):
+    return "".join(piece["text"] for piece in pieces(blocks))
 
 
 class Desk(ExitStack):
@@ -29,7 +43,7 @@ class Desk(ExitStack):
         with ExitStack() as stack:
             self.web, self.model = stack.enter_context(FakeWeb()), stack.enter_context(FakeModel())
             self.reset()
-            env = {**self.web.env, **self.model.env, "GROUNDWIRE_JUDGE": "none", **self._env}
+            env = {**self.web.env, **self.model.env, **self._env}
             self.app = stack.enter_context(App(self._folder, env, self._command))
             self.url = self.app.url
             self.push(stack.pop_all())
@@ -38,13 +52,13 @@ class Desk(ExitStack):
     def reset(self):
         self.model.script, self.model.requests, self.model.faults = [], [], []
         self.model.always = researcher(self.web.url)
+        self.model.judge = honest_judge
         self.web.queries = []
 
     def assert_no_faults(self):
         assert not self.model.faults and not self.model.script
-        assert not re.search("ERROR (groundwire|asyncio|uvicorn|socketio|engineio)", self.app.log), (
-            self.app.log
-        )
+        errors = re.findall("ERROR (?:groundwire|asyncio|uvicorn|socketio|engineio).*", log := self.app.log)
+        assert all(map(_LATE_POLL.match, errors)), log
 
 
 class Person:
@@ -104,6 +118,8 @@ class Person:
 class Tab:
     def __init__(self, person, session_id):
         self.session_id, self.latest = session_id, {}
+        # The last answer as the desk is given it, the last button offered, and every remark.
+        self.view, self.offer, self.asides = None, None, []
         self._person, self._events = person, asyncio.Queue()
         self.socket = socketio.AsyncClient(reconnection=False, handle_sigint=False)
         self.socket.on("*", lambda event, payload: self._events.put_nowait((event, payload)))
@@ -114,14 +130,30 @@ class Tab:
 
     @property
     def downloads(self):
-        return [link["url"] for link in self.latest["element"]["props"]["downloads"]]
+        return [link["url"] for link in self.view["downloads"]]
 
     async def next(self, wanted):
         async with asyncio.timeout(60):
             while True:
                 event, self.latest[event] = await self._events.get()
+                self._note(event, self.latest[event])
                 if event == wanted:
                     return self.latest[event]
+
+    def _note(self, event, payload):
+        for element in (
+            [payload] if event == "element" else payload["elements"] if event == "resume_thread" else []
+        ):
+            if element["name"] == "Desk":
+                self.view = element["props"]
+            elif element["name"] == "Offer":
+                self.offer = element["props"]
+        if event == "new_message" and payload["type"] == "system_message":
+            self.asides.append(payload["output"])
+
+    async def press(self):
+        await self.socket.emit("window_message", self.offer["sent"])
+        return await self.reply()
 
     def upload(self, name, content):
         return self._person.call(
@@ -137,7 +169,7 @@ class Tab:
         while (message := await self.next("new_message"))["type"] != "assistant_message":
             pass
         await self.next("task_end")
-        return message["output"]
+        return message["output"] or " ".join([*self.view["warnings"], words_in(self.view["blocks"])])
 
     async def ask(self, *arguments, **fields):
         await self.send(*arguments, **fields)

@@ -40,19 +40,17 @@ async def test_question_shows_steps_a_cited_answer_evidence_and_downloads(desk, 
     await expect(chat.notes.locator("a")).to_have_count(0)
     seen.append(True)
 
-    await expect(chat.replies).to_contain_text("Claims: 1 supported, 0 weak, 1 flagged")
+    await expect(chat.replies.locator(".gw-count")).to_have_text(["1 flagged", "1 supported"])
     receipt = re.compile(re.escape(f"{page}#:~:text="))
-    await expect(chat.replies.get_by_role("link", name="source").first).to_have_attribute("href", receipt)
-    await expect(chat.replies.locator(".prose .gw-flag")).to_contain_text("CONTRADICTED")
+    await expect(chat.claims.first.locator("a")).to_have_attribute("href", receipt)
+    await expect(chat.claims.last.get_by_role("img")).to_have_accessible_name("Contradicted")
+    await expect(chat.replies.locator(".gw-fault")).to_contain_text("52")
     await expect(chat.replies.locator(".gw-footer")).to_have_text(re.compile(r"deepseek.* · .* s · \$"))
-    await chat.replies.get_by_text("Evidence for 2 claims").click()
-    claims = chat.replies.locator(".gw-claim")
-    await expect(claims.locator(".gw-verdict")).to_have_text(["Contradicted", "Supported"])
-    await expect(claims.first.locator("mark")).to_contain_text("cost 25 million euros")
-    await expect(claims.last).to_contain_text(
-        re.compile("Karsund Bridge · .* · 2024-03-05 · 1 independent source")
-    )
-    await expect(claims.last.get_by_role("link")).to_have_attribute("href", receipt)
+    await chat.claims.last.click()
+    await expect(chat.panel).to_contain_text("The text as it was read")
+    await expect(chat.panel.locator("mark")).to_contain_text("cost 25 million euros")
+    await expect(chat.panel).to_contain_text(re.compile("Karsund Bridge · .* · 2024-03-05"))
+    await expect(chat.panel.get_by_role("link")).to_have_attribute("href", receipt)
 
     name, markdown = await chat.download("Markdown")
     assert re.fullmatch(r"how-long-is-the-karsund.*\.md", name) and b"[CONTRADICTED" in markdown
@@ -61,10 +59,8 @@ async def test_question_shows_steps_a_cited_answer_evidence_and_downloads(desk, 
 
     desk.web.queries = []
     desk.model.script = [f"The Karsund Bridge opened in 1994 ([source]({page}))."]
-    await expect(await chat.ask("When did it open?")).to_contain_text(
-        "Claims: 1 supported, 0 weak, 0 flagged"
-    )
-    await expect(claims.first).to_be_visible()
+    await expect((await chat.ask("When did it open?")).locator(".gw-count")).to_have_text(["1 supported"])
+    await expect(chat.panel).to_contain_text("Contradicted")
     assert "How long is the Karsund Bridge?" in desk.model.prompt() and not desk.web.queries
 
 
@@ -79,7 +75,7 @@ async def test_each_mode_is_picked_and_answered_at_phone_width(desk, visit):
         ("Topic report", "Karsund", [cited, f"## Key Findings\n\n{cited}"], "Karsund: Research Report"),
         ("Research an article", ARTICLE, [fetch(page), cited], LENGTH),
         ("Write an article", f"{desk.web.url}/ferry", [fetch(page), cited, hindi], "1,280 मीटर लंबा है"),
-        ("Check my draft", draft, [], re.compile(r"opened in 1949.*\[(CONTRADICTED|UNVERIFIED)")),
+        ("Check my draft", draft, [], "1 flagged"),
     ]:
         desk.model.script = script
         await chat.pick(label)
@@ -121,8 +117,9 @@ async def test_upload_is_searched_and_cited(desk, visit):
     chat = await visit(desk.url)
     await chat.attach("minutes.txt", f"\ufeff{claim} in March.\r\n".encode("utf-16-le"))
     reply = await chat.ask("How many moorings were approved?")
-    await expect(reply).to_contain_text("Claims: 1 supported")
-    await expect(reply.locator(".gw-claim")).to_contain_text("minutes.txt · your document")
+    await expect(reply).to_contain_text("1 supported")
+    await chat.claims.click()
+    await expect(chat.panel).to_contain_text("minutes.txt · your document")
     await expect(chat.questions).to_contain_text("Attached: minutes.txt")
     assert not list(desk.app.folder.glob("groundwire-*/.files/*/*"))
 
@@ -134,9 +131,13 @@ async def test_evidence_shows_snippets_and_disagreements(desk, visit):
     url = desk.web.url
     desk.model.script = [search("Velmar Tunnel"), fetch(f"{url}/bridge", f"{url}/guide")]
     desk.model.always = f"{LENGTH} ({url}/bridge). The Velmar Tunnel opened in 2008 ({url}/tunnel)."
-    claims = (await (await visit(desk.url)).ask(new_question())).locator(".gw-claim")
-    await expect(claims.first).to_contain_text(re.compile("Sources disagree.*1,950.*Travel guide"))
-    await expect(claims.last).to_contain_text("search snippet, not the page itself")
+    chat = await visit(desk.url)
+    await chat.ask(new_question())
+    await chat.claims.first.get_by_role("img", name="Sources differ").click()
+    await chat.panel.get_by_role("button", name="Another source says 1,950").click()
+    await expect(chat.panel).to_contain_text("Travel guide")
+    await chat.claims.last.click()
+    await expect(chat.panel).to_contain_text("search snippet, not the page itself")
 
 
 async def test_markup_stays_text_and_formatting_survives(desk, visit):
@@ -152,15 +153,18 @@ async def test_markup_stays_text_and_formatting_survives(desk, visit):
     chat = await visit(desk.url)
     reply = await chat.ask(f"Tolls? ![q]({image}) <b>now</b>")
     for shown in ("$5 and $10 from 10:30 under rule a:b", "पुल पर शुल्क लगता है।", "key:value"):
-        await expect(reply.locator(".prose")).to_contain_text(shown)
+        await expect(reply.locator(".gw-text")).to_contain_text(shown)
     await expect(reply.locator("table tr")).to_contain_text(["Vehicle", "kept", "Lorry"])
-    await expect(reply.locator(".gw-claim a").first).to_have_text(title)
+    await chat.claims.first.click()
+    await expect(chat.panel.get_by_role("link")).to_have_text(title)
     await chat.notes.get_by_text("Research notes").click()
     await expect(chat.notes).to_contain_text("**Tolls** [x](javascript:1)")
     for place in (chat.questions, chat.history):
         await expect(place).to_contain_text("<b>now</b>")
     await expect(
-        chat.page.locator(".message-content :is(img, script, .katex, [href^=javascript])")
+        chat.page.locator(
+            ":is(.message-content, .gw-desk, #gw-panel) :is(img, script, .katex, [href^=javascript])"
+        )
     ).to_have_count(0)
     assert "/pixel.png" not in desk.web.fetched
     assert "https://" not in await (await chat.page.request.get(desk.url)).text()
@@ -171,6 +175,7 @@ async def test_stop_ends_the_run_and_the_chat_goes_on(desk, visit):
     chat = await visit(desk.url)
     await chat.send(new_question())
     await asyncio.to_thread(wait_until, lambda: desk.model.requests)
+    await expect(chat.notes).to_contain_text(re.compile(r"Planning the research · \d+ s"))
     await chat.page.locator("#stop-button").click()
     await expect(chat.replies).to_contain_text("stopped before it finished")
     assert len(desk.model.requests) == 1
@@ -196,7 +201,7 @@ async def test_history_survives_a_crash_and_is_private(desk, visit):
     await chat.page.goto(desk.url)
     await chat.history.get_by_text(first).click()
     await expect(chat.questions).to_contain_text([first, second])
-    await expect(chat.replies.locator(".prose")).to_contain_text([LENGTH, "opened in 1994"])
+    await expect(chat.replies.locator(".gw-text")).to_contain_text([LENGTH, "opened in 1994"])
     await expect(chat.notes).to_have_count(2)
     await expect(chat.questions.last).to_be_in_viewport()
     assert b"opened in 1994" in (await chat.download("HTML"))[1]

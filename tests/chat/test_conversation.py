@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from socketio.exceptions import ConnectionError as SocketRefused
 
-from tests.chat.desk import LENGTH, Desk, Person, new_question
+from tests.chat.desk import LENGTH, Desk, Person, new_question, words_in
 from tests.servers.app import wait_until
 from tests.servers.model import fetch, refusal, search, slow
 
@@ -20,8 +20,11 @@ async def test_second_visitor_reaches_nothing_of_the_first(desk):
         own = [
             ("GET", f"/project/thread/{tab.thread_id}", None),
             *(("GET", url, None) for url in tab.downloads),
+            ("GET", answer := f"/desk/{tab.view['id']}", None),
+            ("GET", f"{answer}/claims/report-1/sources/0", None),
+            ("POST", f"{answer}/share", None),
         ]
-        assert [first.call(method, path).status_code for method, path, _ in own] == [200] * 6
+        assert tab.downloads and {first.call(method, path).status_code for method, path, _ in own} == {200}
         for method, path, body in [
             *own,
             ("GET", f"/project/share/{tab.thread_id}", None),
@@ -31,6 +34,8 @@ async def test_second_visitor_reaches_nothing_of_the_first(desk):
             ("DELETE", "/project/thread", thread),
             ("POST", f"/project/file?session_id={tab.session_id}", None),
             ("POST", "/mcp", {}),
+            ("POST", f"{answer}/claims/report-1", {"action": "edit", "text": ""}),
+            ("DELETE", f"{answer}/share", None),
         ]:
             assert second.call(method, path, json=body).status_code in (401, 404), path
         with pytest.raises(SocketRefused):
@@ -76,8 +81,7 @@ async def test_tab_that_reconnects_gets_the_answer_it_missed(desk):
         await tab.next("first_interaction")
     async with person.tab(tab.thread_id, tab.session_id) as tab:
         await tab.next("task_end")
-        last = tab.latest.get("new_message") or tab.latest["resume_thread"]["steps"][-1]
-        assert LENGTH in last["output"]
+        assert LENGTH in words_in(tab.view["blocks"])
 
 
 async def test_chats_are_searched_paged_renamed_and_deleted_with_their_runs(desk):
@@ -93,6 +97,7 @@ async def test_chats_are_searched_paged_renamed_and_deleted_with_their_runs(desk
     ]
     person.call("PUT", "/project/thread", json={"threadId": tab.thread_id, "name": "It's 100%\x00 done"})
     assert person.chat_names("IT'S 100%") == ["It's 100% done"]
+    assert len(person.chat_names("KARSU the metr")) == 2
     assert (len(person.chat_names("metres")), person.chat_names("ferry")) == (2, [])
 
     person.call("DELETE", "/project/thread", json={"threadId": tab.thread_id})
@@ -121,7 +126,9 @@ async def test_bad_input_gets_a_sentence_and_starts_nothing(desk, text, mode, fi
     async with person.tab() as tab:
         await tab.next("task_end")
         await tab.set(**panel)
-        assert said in await tab.ask(text, mode, files)
+        await tab.ask(text, mode, files)
+        # A scan is first said to be being read.
+        assert said in tab.latest["new_message"]["output"]
     assert (desk.model.requests, person.chat_names()) == ([], [])
 
 
@@ -129,7 +136,7 @@ async def test_rejected_key_gets_a_sentence_and_no_downloads(desk):
     desk.model.always = refusal(401)
     async with Person(desk.url).tab() as tab:
         assert "DEEPSEEK_API_KEY" in await tab.ask(new_question())
-        assert tab.downloads == []
+        assert tab.view is None
 
 
 async def test_no_model_gives_extracts(desk):
@@ -143,7 +150,11 @@ async def test_no_model_gives_extracts(desk):
 
 
 async def test_uploads_are_limited_and_an_abandoned_one_holds_no_place(desk):
-    person = Person(desk.url)
+    def waiting():
+        return set(desk.app.folder.glob("groundwire-*/.files/*/*"))
+
+    # Tabs that other tests have closed may still hold files, which count against the same address.
+    person, earlier = Person(desk.url), waiting()
     async with person.tab() as tab:
         assert tab.upload("empty.txt", b"").json() == {"detail": "The file is empty. Attach another."}
         assert tab.upload("large.txt", bytes(20 * 2**20 + 1)).status_code == 413
@@ -152,9 +163,10 @@ async def test_uploads_are_limited_and_an_abandoned_one_holds_no_place(desk):
             head += f"Cookie: groundwire_visitor={person.cookies['groundwire_visitor']}\r\n"
             head += "Content-Type: multipart/form-data; boundary=b\r\nContent-Length: 999\r\n\r\n"
             abandoned.sendall(head.encode())
-        assert [tab.upload("a.txt", b"text").status_code for _ in range(21)] == [200] * 20 + [429]
+        statuses = [tab.upload("a.txt", b"text").status_code for _ in range(21)]
+        assert (statuses[-1], set(statuses), len(waiting())) == (429, {200, 429}, 20)
         await tab.socket.call("clear_session")
-    await asyncio.to_thread(wait_until, lambda: not list(desk.app.folder.glob("groundwire-*/.files/*/*")))
+    await asyncio.to_thread(wait_until, lambda: waiting() <= earlier)
 
 
 async def test_attachment_without_a_question_waits_for_one(desk):
@@ -162,22 +174,87 @@ async def test_attachment_without_a_question_waits_for_one(desk):
         files = [("notes.txt", b"The quay has 17 moorings."), ("notes.txt", b"The quay has 3 cranes.")]
         assert "What would you like to know?" in await tab.ask("", files=files)
         await tab.ask("What does the quay have?")
-    assert "doc://notes.txt, doc://2-notes.txt" in desk.model.prompt(0)
+    assert all(f"doc://{name} | " in desk.model.prompt(0) for name in ("notes.txt", "2-notes.txt"))
 
 
-@pytest.mark.parametrize("typed", ["", "Please check this"])
+@pytest.mark.parametrize("typed", ["", "Please check the 2025 figures"])
 async def test_attachment_is_the_draft(desk, typed):
     draft = f"\ufeff{LENGTH} ([source]({desk.web.url}/bridge)).\r\n".encode()
     async with Person(desk.url).tab() as tab:
         assert LENGTH in await tab.ask(typed, "check", [("draft.md", draft)])
-        assert [claim["label"] for claim in tab.latest["element"]["props"]["claims"]] == ["Supported"]
+        assert [claim["label"] for claim in tab.view["claims"]] == ["Supported"]
 
 
 async def test_typed_draft_is_checked_against_the_attachment(desk):
     async with Person(desk.url).tab() as tab:
         await tab.ask("The quay has 17 moorings.", "check", [("notes.txt", b"The old quay has 17 moorings.")])
-        [claim] = tab.latest["element"]["props"]["claims"]
-    assert (claim["text"], claim["source"]["title"]) == ("The quay has 17 moorings.", "notes.txt")
+        [claim] = tab.view["claims"]
+    assert (claim["text"], claim["passages"][0]["title"]) == ("The quay has 17 moorings.", "notes.txt")
+
+
+async def test_link_with_a_request_is_the_article_until_it_is_swapped(desk):
+    person, page = Person(desk.url), f"{desk.web.url}/ferry"
+    async with person.tab() as tab:
+        await tab.ask(f"Please research this: {page}", "article")
+        assert tab.asides == ["I took the linked page as the article, and your words as a note about it."]
+        assert "Context from the user: Please research this:" in desk.model.prompt(0)
+        desk.reset()
+        await tab.press()
+        assert tab.asides[-1].startswith("I took your words as the article")
+        assert "Context from the user" not in desk.model.prompt(0)
+    async with person.tab(tab.thread_id) as reopened:
+        steps = (await reopened.next("resume_thread"))["steps"]
+    assert [step["output"] for step in steps if step["type"] == "system_message"] == tab.asides
+
+
+async def test_swap_stops_the_run_that_is_under_way(desk):
+    desk.model.script, desk.model.always = [slow(120, "never sent")], "Done."
+    async with Person(desk.url).tab() as tab:
+        await tab.send("The quay has 17 moorings.", "check", [("a.txt", b"The ferry has 3 decks.")])
+        await tab.next("element")
+        await asyncio.to_thread(wait_until, lambda: desk.model.requests)
+        assert "stopped" in (await tab.press()).lower()
+    assert [claim["text"] for claim in tab.view["claims"]] == ["The ferry has 3 decks."]
+
+
+async def test_unreadable_file_loses_no_other(desk):
+    good, bad = ("notes.txt", b"The quay has 17 moorings."), ("a.bin", bytes(range(256)))
+    async with Person(desk.url).tab() as tab:
+        assert LENGTH in await tab.ask(new_question(), files=[bad, good])
+        assert "a.bin could not be read" in tab.asides[0] and "doc://notes.txt" in desk.model.prompt(0)
+    async with Person(desk.url).tab() as tab:
+        assert "Kept for your next message: notes.txt" in await tab.ask("Check this", "check", [bad, good])
+        await tab.ask("The quay has 17 moorings.", "check")
+        assert tab.view["claims"][0]["passages"][0]["title"] == "notes.txt"
+
+
+async def test_settings_are_checked_when_confirmed_and_kept_for_the_next_tab(desk):
+    person = Person(desk.url)
+    async with person.tab() as tab:
+        await tab.next("task_end")
+        await tab.set(provider="none", max_cost_usd="ten cents")
+        assert "Budget in dollars" in (await tab.next("toast"))["message"]
+        await tab.set(provider="none")
+    async with person.tab() as tab:
+        assert (await tab.next("chat_settings"))[0]["initial"] == "none"
+        await tab.ask(new_question())
+    assert desk.model.requests == []
+
+
+async def test_local_judge_is_offered_once_for_a_draft_that_had_no_judge(desk):
+    draft = f"The length of the Karsund Bridge comes to 1,280 metres ({desk.web.url}/bridge)."
+    async with Person(desk.url).tab() as tab:
+        await tab.ask(draft, "check")
+        assert tab.offer["sent"]["act"] == "swap"
+        await tab.set(provider="none")
+        await tab.ask(draft, "check")
+        assert "370 MB" in tab.offer["label"]
+        # This server's model folder is empty, so nothing is downloaded.
+        assert "The local judge could not be loaded" in await tab.press()
+        assert (
+            sum("No model judged" in each for each in tab.asides) == 1
+            and "1,280" in tab.view["claims"][0]["text"]
+        )
 
 
 async def test_attached_article_is_named_by_its_title_and_a_note_steers_it(desk):
@@ -220,7 +297,7 @@ async def test_chat_answers_when_writes_start_to_fail(desk):
             reply = await tab.ask(new_question())
     finally:
         alter("DROP TRIGGER full_{0}")
-    assert LENGTH in reply and "**Warning:**" in reply
+    assert LENGTH in reply and tab.view["warnings"]
 
 
 async def test_chat_answers_without_a_data_directory(tmp_path):
@@ -229,7 +306,7 @@ async def test_chat_answers_without_a_data_directory(tmp_path):
         person = Person(desk.url)
         async with person.tab() as tab:
             reply = await tab.ask(new_question())
-            assert LENGTH in reply and "**Warning:**" in reply
+            assert LENGTH in reply and tab.view["warnings"]
             assert LENGTH in person.call("GET", tab.downloads[0]).text
             await tab.ask("When did it open?")
             assert "How long is the Karsund Bridge?" in desk.model.prompt()

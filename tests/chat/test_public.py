@@ -73,7 +73,9 @@ async def test_plain_http_keeps_history_and_the_limit_follows_the_address(desk, 
 
     desk.reset()
     async with Person(desk.url, **proxy).tab() as same_address:
-        assert "You have used today's 1 research run" in await same_address.ask(new_question())
+        assert "your network address have used today's 1 research run" in await same_address.ask(
+            new_question()
+        )
     assert desk.model.requests == []
     async with Person(desk.url, **{"X-Forwarded-For": "203.0.113.8"}).tab() as neighbour:
         assert LENGTH in await neighbour.ask(new_question())
@@ -86,5 +88,9 @@ async def test_cookie_is_partitioned_behind_https_and_other_sites_are_refused(de
 
     assert cookie().endswith("HttpOnly; SameSite=Lax")
     assert cookie(**{"X-Forwarded-Proto": "https"}).endswith("HttpOnly; SameSite=None; Secure; Partitioned")
+    # Safari would drop a Secure cookie here, as when the image is run on a Mac.
+    assert (
+        Person(desk.url, Accept="text/html").call("GET", "/").headers["set-cookie"].endswith("SameSite=Lax")
+    )
     refused = Person(desk.url, Origin="https://other.test").list_chats()
     assert refused.status_code == 403 and "access-control-allow-origin" not in refused.headers

@@ -3,11 +3,14 @@ from functools import partial
 
 import pytest
 
-from agent.request import Options
+from agent.schema.evidence import Evidence
+from agent.schema.request import Options
+from agent.schema.result import Result
 from agent.settings import load_settings
 from agent.store.chats import ChatStore, Turn
 from agent.store.database import Database
 from agent.store.pruning import prune
+from agent.store.runs import Record, RunStore
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -44,8 +47,28 @@ async def test_chats_are_paged_by_last_use_and_searched_literally(chats):
     await chats.rename("z", "It's a ferry")
     assert await names(chats, limit=2) == ["100% Tolls", "It's a ferry"]
     assert await names(chats, before=(await chats.get("z")).updated_at) == ["पुल"]
-    assert await names(chats, named="%") == await names(chats, named="tolls") == ["100% Tolls"]
-    assert await names(chats, named="पुल", runs=["z"]) == ["It's a ferry", "पुल"]
+    assert await names(chats, holding="%") == await names(chats, holding="tolls") == ["100% Tolls"]
+    assert await names(chats, holding="पुल") == ["पुल"]
+
+
+async def test_search_finds_every_chat_by_the_start_of_its_words(chats):
+    for number, run_id in enumerate(["old", "older", *"abcde"]):
+        asked = turn(run_id)
+        await chats.add_turn(f"chat {min(number, 2)}", "one", "Power", asked)
+        fields = {"mode": "ask", "question": "Why?", "provider": "none", "status": "answered"}
+        result = Result(id=run_id, created_at=asked.created_at, report="Photovoltaic panels", **fields)
+        await RunStore(chats.database).finish(Record(result=result, evidence=Evidence()), "one")
+    for words in ("photovolt", "photovoltai", "the PHOTOVOLTAIC panel"):
+        assert len(await names(chats, limit=3, holding=words)) == 3, words
+    assert (
+        await names(chats, holding="photovolt ferry") == await names(chats, "other", holding="panels") == []
+    )
+
+
+async def test_settings_are_their_owners(chats):
+    for provider in ("deepseek", "none"):
+        await chats.keep_settings("one", {"provider": provider})
+    assert (await chats.settings("one"), await chats.settings("other")) == ({"provider": "none"}, None)
 
 
 async def test_refused_first_turn_leaves_no_chat(chats):

@@ -119,14 +119,6 @@ def test_verify_prints_a_row_for_each_and_names_a_bad_line(run):
     assert (bad.returncode, bad.stderr.startswith("Line 2: claim")) == (2, True)
 
 
-def test_doctor_says_what_is_wrong(run, model, fake_web):
-    model.script = ["OK"]
-    assert run("doctor").returncode == 0
-    fake_web.search_status = 403
-    done = run("doctor", DEEPSEEK_API_KEY="wrong")
-    assert (done.returncode, re.findall(r"FAIL +(\w+)", done.stdout)) == (1, ["model", "search"])
-
-
 def test_settings_are_read_from_a_dotenv_saved_by_windows(run, tmp_path):
     (tmp_path / ".env").write_bytes(b'\xef\xbb\xbfgroundwire_max_turns = "many"\r\n')
     assert "GROUNDWIRE_MAX_TURNS" in run("history").stderr

@@ -8,6 +8,7 @@ import pytest
 
 from tests.compat.site import KEYS, RUNS_A_KEY, SPARE_KEYS, Site
 from tests.servers.app import App
+from tests.servers.judge import honest_judge
 from tests.servers.model import FakeModel, researcher
 from tests.servers.web import PAGES, FakeWeb
 
@@ -15,10 +16,10 @@ from tests.servers.web import PAGES, FakeWeb
 @pytest.fixture(scope="session")
 def shared_site(tmp_path_factory):
     with FakeWeb() as web, FakeModel() as model:
+        model.judge = honest_judge
         env = {
             **web.env,
             **model.env,
-            "GROUNDWIRE_JUDGE": "none",
             "GROUNDWIRE_CACHE_HOURS": "0",
             "GROUNDWIRE_ALLOWED_HOSTS": "groundwire.example",
             "GROUNDWIRE_API_KEY": ",".join(KEYS + SPARE_KEYS),

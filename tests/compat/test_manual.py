@@ -10,7 +10,6 @@ import pytest
 import agent
 from tests.servers.app import ROOT, clean_environment
 from tests.servers.model import fetch
-from tests.servers.web import Page
 
 MANUAL = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 EXAMPLES = [
@@ -18,13 +17,12 @@ EXAMPLES = [
     for section in MANUAL.split("\n## ")
     for language, code in re.findall(r"```(python|sh)\n(.*?)```", section, re.DOTALL)
 ]
-FACT = "The Eiffel Tower is 330 metres tall"
+FACT = "The Karsund Bridge is 1,280 metres long"
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
 def test_the_example_prints_the_answer_and_its_source(site, language, code, tmp_path, monkeypatch, capfd):
-    page = f"{site.web.url}/tower"
-    site.web.pages["/tower"] = Page("Eiffel Tower", f"{FACT}. It was built for the World's Fair of 1889.")
+    page = f"{site.web.url}/bridge"
     site.model.script += [fetch(page), f"{FACT} ([source]({page}))."]
     code = code.replace("http://127.0.0.1:7860", site.app.url)
     env = clean_environment({**site.env, "GROUNDWIRE_API_KEY": site.key, "GROUNDWIRE_DATA_DIR": tmp_path})
@@ -35,7 +33,7 @@ def test_the_example_prints_the_answer_and_its_source(site, language, code, tmp_
         else:
             exec(code, {})
     printed = capfd.readouterr().out
-    assert FACT in printed and page in printed
+    assert "is 1,280 metres long" in printed and page in printed
 
 
 def test_every_interface_has_an_example():

@@ -1,6 +1,8 @@
 import asyncio
 import json
+import re
 import sys
+import threading
 from contextlib import asynccontextmanager
 
 import httpx
@@ -10,7 +12,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.compat.site import QUESTION
 from tests.servers.app import clean_environment, groundwire, wait_until
-from tests.servers.model import refusal, slow
+from tests.servers.model import held, refusal, slow
+from tests.servers.reporter import Reporter
 
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 
@@ -56,7 +59,10 @@ async def use_every_tool(site, session):
         notes.append(message)
 
     listed = (await session.list_tools()).tools
-    assert [tool.name for tool in listed] == ["research", "quick_answer", "check", "search", "read"]
+    assert [tool.name for tool in listed] == [
+        *("research", "quick_answer", "check", "search", "read"),
+        *("start_research", "collect_research", "cancel_research"),
+    ]
     assert all(tool.outputSchema for tool in listed)
 
     found = await session.call_tool("search", {"query": QUESTION, "max_results": 1})
@@ -86,6 +92,61 @@ async def use_every_tool(site, session):
         assert refused.isError and cause in refused.content[0].text
 
 
+async def start_collect_and_cancel(site, session):
+    release, research = threading.Event(), site.model.always
+    site.model.always = held(release, research)
+
+    async def call(tool, **arguments):
+        reply = await session.call_tool(f"{tool}_research", arguments)
+        assert not reply.isError, reply.content
+        return reply.structuredContent, reply.content[0].text
+
+    (kept, _), (dropped, _) = [await call("start", question=f"{QUESTION} {n}") for n in (1, 2)]
+    working, advice = await call("collect", id=kept["id"], wait_s=0)
+    assert working["status"] in ("queued", "running") and working["result"] is None
+    assert "collect_research" in advice
+    assert (await call("cancel", id=dropped["id"]))[0]["status"] == "cancelled"
+    release.set()
+    done, text = await call("collect", id=kept["id"], wait_s=600)
+    assert (done["status"], done["result"]["id"]) == ("answered", kept["id"]) and "1,280 metres" in text
+    assert (await call("cancel", id=kept["id"]))[0] == done
+
+    for name, arguments, cause in [
+        ("collect_research", {"id": "unheard-of"}, "no run"),
+        ("start_research", {"mode": "check"}, "draft is empty"),
+        ("start_research", {"question": QUESTION, "provider": "unheard-of"}, "provider"),
+    ]:
+        refused = await session.call_tool(name, arguments)
+        assert refused.isError and cause in refused.content[0].text
+    return kept["id"]
+
+
+async def test_a_started_run_is_collected_later_and_only_with_its_own_key(site):
+    async with over_http(site) as session:
+        run_id = await start_collect_and_cancel(site, session)
+    site.key = next(site.unused_keys)
+    async with over_http(site) as session:
+        assert (await session.call_tool("collect_research", {"id": run_id})).isError
+
+
+async def test_deep_report_follows_its_outline_and_tells_of_each_section(site):
+    site.model.always, notes = Reporter(site.web.url), []
+
+    async def note(progress, total, message):
+        notes.append(message)
+
+    asked = {"mode": "deep", "question": QUESTION, "outline": ["Ferry", {"title": "Tunnel"}], "words": 400}
+    async with over_http(site) as session:
+        report = await session.call_tool("research", asked, progress_callback=note)
+        started = await session.call_tool("start_research", {"mode": "deep", "question": QUESTION})
+        collected = await session.call_tool("collect_research", {"id": started.structuredContent["id"]})
+        refused = await session.call_tool("research", asked | {"mode": "ask"})
+    assert re.findall("## (.*)", report.content[0].text) == ["Summary", "Ferry", "Tunnel", "References"]
+    assert "Section 2, done: Tunnel" in notes
+    assert collected.structuredContent["status"] == "answered" and "## Bridge" in collected.content[0].text
+    assert refused.isError and "only for mode deep" in refused.content[0].text
+
+
 async def test_every_tool_over_http_within_the_keys_own_runs_and_quota(site):
     async with over_http(site) as session:
         await use_every_tool(site, session)
@@ -98,9 +159,10 @@ async def test_every_tool_over_http_within_the_keys_own_runs_and_quota(site):
 async def test_every_tool_over_stdio_without_the_servers_libraries(site, tmp_path):
     async with over_stdio(site, tmp_path) as session:
         await use_every_tool(site, session)
+        await start_collect_and_cancel(site, session)
     stderr = (tmp_path / "stderr").read_text()
     imported = {line.rpartition("|")[2].strip() for line in stderr.splitlines()}
-    assert "agent.research" in imported and not imported & {"chainlit", "dbos"}
+    assert "agent.research.pipeline" in imported and not imported & {"chainlit", "dbos"}
     assert "Traceback" not in stderr
 
 

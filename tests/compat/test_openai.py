@@ -26,6 +26,7 @@ def test_the_models_are_the_modes(client):
         "ask",
         "quick",
         "topic",
+        "deep",
         "article",
         "write",
         "check",

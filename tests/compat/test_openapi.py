@@ -79,6 +79,9 @@ def test_every_example_is_accepted(site, document):
         if "requestBody" in operation:
             body = pinned(example_of(document, operation), f"{site.web.url}/bridge")
             key = next(site.spare_keys)
+            if "{claim_id}" in path:
+                run = site.http.post("/api/research", json={"question": QUESTION}, headers={"X-API-Key": key})
+                path = path.format(run_id=run.json()["id"], claim_id="report-1")
             reply = site.http.post(path, json=body, headers=HEADERS | {"X-API-Key": key})
             assert reply.status_code in (200, 202), (path, reply.text)
             if path == "/api/runs":

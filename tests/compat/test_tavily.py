@@ -16,7 +16,7 @@ from tavily import (
 from tests.compat.site import QUESTION
 from tests.servers.model import refusal, researcher
 from tests.servers.web import Page
-from tools.dates import today
+from tools.text.dates import today
 
 EVERYTHING = "Karsund Bridge Velmar Tunnel Ostby Ferry"
 

@@ -2,8 +2,8 @@
 
 from datetime import UTC, date, datetime
 
-from agent.evidence import Evidence
-from agent.result import FLAGGED, Claim, Disagreement, Result, Usage
+from agent.schema.evidence import Evidence
+from agent.schema.result import FLAGGED, Claim, Disagreement, Result, Usage
 from tools.types import Document
 
 MADE = datetime(2026, 3, 1, 9, 30, tzinfo=UTC)

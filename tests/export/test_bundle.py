@@ -1,5 +1,6 @@
 import hashlib
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 
@@ -7,12 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.evidence import Evidence
+from agent.annotations.fields import as_fields
 from agent.export import bundle
 from agent.export.bundle import BundleError, is_bundle, verify_bundle
 from agent.export.formats import export
-from agent.grounding.checker import check_text
-from agent.result import DocumentInfo
+from agent.grounding.annotate import annotate
+from agent.grounding.cases import Setting
+from agent.grounding.check import examine
+from agent.schema.evidence import Evidence
+from agent.schema.result import DocumentInfo
 from tests.export.samples import MADE, PORT, claim, page, result
 
 STAFF = "The port of Harwich employs 400 staff."
@@ -22,14 +26,14 @@ REPORT = f"{STAFF} {PORT}\n\nThe port handled 99,000 containers in 2025. {PORT}"
 
 
 def checked(text=REPORT, **options):
-    return check_text(text, EVIDENCE, today=MADE.date(), **options)
+    return annotate(examine(text, EVIDENCE, Setting(MADE.date(), **options)))
 
 
 @cache
 def untouched():
     text = checked()
     listed = DocumentInfo(url=PORT, state="cited", sha256=SOURCE.sha256)
-    return export(result(text.markdown, text.claims, sources=[PORT], documents=[listed]), EVIDENCE, "json")
+    return export(result(text.marked, text.claims, sources=[PORT], documents=[listed]), EVIDENCE, "json")
 
 
 def rehashed(content):
@@ -108,16 +112,18 @@ def test_hashes_are_as_documented():
 def other_results():
     text, long = checked(f"{STAFF} {PORT}"), checked()
     draft = checked(
-        f"{REPORT}\n\nIt has 7 piers. https://own.example/a", draft=True, own_urls=["https://own.example/a"]
+        f"{REPORT}\n\nIt has 7 piers. https://own.example/a",
+        is_draft=True,
+        own_urls=["https://own.example/a"],
     )
     article = checked(f"बंदरगाह की रिपोर्ट\n\nHarwich बंदरगाह में ४०० कर्मचारी हैं। {PORT}")
-    topic = f"# Port: Research Report\n\n## Key Findings\n\n{text.markdown}\n\n## Sources & Further Reading"
+    topic = f"# Port: Research Report\n\n## Key Findings\n\n{text.marked}\n\n## Sources & Further Reading"
     both = [*text.claims, *long.claims]
-    yield result(text.markdown, both, mode="quick", answer=text.markdown, research_report=long.markdown)
+    yield result(text.marked, both, mode="quick", answer=text.marked, research_report=long.marked)
     yield result(f"{topic}\n\n- [Report 77]({PORT})\n\nWritten on 1 March 2026.", text.claims, mode="topic")
-    yield result(text.markdown, [*text.claims, *article.claims], mode="write", hindi_article=article.markdown)
-    yield result(draft.markdown, draft.claims, mode="check", provider="none", model=None)
-    yield result(f"**Cut off.** It reached 800 tokens.\n\n{text.markdown}", text.claims, status="partial")
+    yield result(text.marked, [*text.claims, *article.claims], mode="write", hindi_article=article.marked)
+    yield result(draft.marked, draft.claims, mode="check", provider="none", model=None)
+    yield result(f"**Cut off.** It reached 800 tokens.\n\n{text.marked}", text.claims, status="partial")
     yield extracts()
     for status in ("queued", "not_found", "search_unavailable", "failed", "cancelled"):
         yield result("Nothing came of 3 searches.", status=status)
@@ -155,7 +161,11 @@ def test_edit_is_noticed_with_or_without_new_hashes(edit):
 
 
 def test_judge_may_have_lowered_a_verdict():
-    doubted = checked(f"{STAFF} {PORT}").claims[0].model_copy(update={"verdict": "unsupported"})
+    doubted = (
+        checked(f"{STAFF} {PORT}")
+        .claims[0]
+        .model_copy(update={"verdict": "unsupported", "reason": "the judge found no support"})
+    )
     made = result(f"{STAFF} {PORT} [UNVERIFIED: the judge found no support]", [doubted])
     assert verify_bundle(export(made, EVIDENCE, "json")).problems == []
 
@@ -174,7 +184,7 @@ def test_stricter_rules_of_a_later_release_give_notes_and_not_problems():
 def test_rules_run_as_of_the_day_the_result_was_made(monkeypatch, field):
     days = []
     monkeypatch.setattr(
-        "agent.grounding.checker.check_text", lambda *_, today, **__: days.append(today) or checked()
+        "agent.export.audit.examine", lambda *given: days.append(given[2].today) or examine(*given)
     )
     verify_bundle(export(result(REPORT, **{field: datetime(2019, 5, 4, tzinfo=UTC)}), EVIDENCE, "json"))
     assert [day.isoformat() for day in days] == ["2019-05-04"]
@@ -240,3 +250,18 @@ def test_any_changed_value_is_noticed_or_refused(data):
     except BundleError:
         intact = False
     assert not intact
+
+
+def test_bundle_whose_texts_and_marks_disagree_is_noticed():
+    made = result(**as_fields({"report": checked()}, with_answer=False))
+    content = json.loads(export(made, EVIDENCE, "json"))
+    assert verify_bundle(rehashed(content)).intact
+    replaced(content["result"], "report", "400", "900")
+    assert not verify_bundle(rehashed(content)).intact
+
+
+def test_judge_cannot_be_credited_with_a_figure_that_no_source_has():
+    text = checked()
+    passed = text.claims[1].model_copy(update={"verdict": "supported", "checked_by": "model"})
+    made = result(**as_fields({"report": replace(text, claims=(text.claims[0], passed))}, with_answer=False))
+    assert "fails the rules" in verify_bundle(export(made, EVIDENCE, "json")).problems[0]

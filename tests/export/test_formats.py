@@ -12,9 +12,9 @@ import pytest
 from lxml import html
 from markdown_it import MarkdownIt
 
-from agent.evidence import Evidence
 from agent.export.formats import ExportUnavailable, export, file_name
 from agent.export.receipts import receipt_url
+from agent.schema.evidence import Evidence
 from tests.export.samples import HINDI, MARKUP, claim, full, result
 
 FOR_PEOPLE = ["md", "html", "docx", "pdf"]
@@ -50,7 +50,7 @@ def test_download_has_every_part_in_order(format):
     text, _ = opened(download(format), format)
     for part in [
         "How busy is the port?",
-        "3 supported, 1 weak, 1 flagged",
+        "3 supported, 1 not confirmed, 1 flagged",
         "One page timed out.",
         "Tickets cost $5 and $10",
         "[UNVERIFIED: 9 is in no source]",

@@ -7,9 +7,9 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from agent.export.reading import flagged_first, footer, reading_text, tally
-from agent.plaintext import escape_markdown, one_line
-from agent.result import Usage
+from agent.schema.result import Usage
 from tests.export.samples import HINDI, claim, result
+from tools.text.plaintext import escape_markdown, one_line
 
 # As trusting as a renderer can be: raw HTML and every kind of link get through.
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -48,15 +48,16 @@ def shown(report, **fields):
 def test_tally_counts_derived_as_supported_and_names_unchecked_only_when_there_are_any():
     verdicts = ["supported", "derived", "weak", "unsupported", "contradicted", "analysis"]
     claims = [claim("x", verdict=verdict) for verdict in verdicts]
-    assert tally(claims) == "Claims: 2 supported, 1 weak, 2 flagged"
+    assert tally(claims) == "Claims: 2 supported, 1 not confirmed, 2 flagged"
     assert tally([*claims, claim("x", verdict="unchecked")]).endswith("2 flagged, 1 unchecked")
     assert tally([]) == "No claims were checked"
 
 
-def test_flagged_claims_come_first_and_order_is_otherwise_kept():
-    verdicts = ["weak", "unsupported", "supported", "contradicted"]
+def test_evidence_opens_with_the_claims_that_need_attention():
+    verdicts = ["supported", "weak", "analysis", "unsupported", "unchecked", "contradicted"]
     claims = [claim(str(number), verdict=verdict) for number, verdict in enumerate(verdicts)]
-    assert [one.text for one in flagged_first(claims)] == ["1", "3", "0", "2"]
+    claims[3].dismissed = "I saw it."
+    assert [one.text for one in flagged_first(claims)] == ["5", "3", "1", "4", "0", "2"]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,8 @@ def test_markup_stays_text_and_an_image_leaves_only_its_description():
 
 
 def test_flags_stand_out_and_can_still_be_searched_for():
-    text = reading_text(result("It has 9 cranes. [UNVERIFIED: 9 is in no source] (So it says.)"))
+    flagged = claim("It has 9 cranes.", verdict="unsupported", reason="9 is in no source")
+    text = reading_text(result("It has 9 cranes. [UNVERIFIED: 9 is in no source] (So it says.)", [flagged]))
     assert "**[UNVERIFIED: 9 is in no source]**" in text
 
 

@@ -6,11 +6,11 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import sync_playwright
 
-from agent.evidence import Evidence
 from agent.export.formats import export
-from agent.export.markdown import to_markdown
-from agent.export.receipts import blocks_with_receipts, receipt_url
-from agent.result import Disagreement
+from agent.export.reading import reading_text
+from agent.export.receipts import receipt_url
+from agent.schema.evidence import Evidence
+from agent.schema.result import Disagreement
 from tests.export.samples import HINDI, NEWS, PORT, claim, result
 from tests.servers.base import LoopbackServer
 
@@ -19,7 +19,7 @@ CRANES = claim("The port has 9 cranes.", "crane passage")
 
 
 def with_receipts(markdown, claims):
-    return to_markdown(blocks_with_receipts(markdown, claims))
+    return reading_text(result(markdown, claims))
 
 
 def passages(markdown, *claims):
@@ -36,8 +36,10 @@ def test_the_directives_own_punctuation_is_encoded():
 
 def test_long_passage_is_given_by_its_start_and_end():
     passage = " ".join(map(str, range(100, 140)))
-    assert unquote(receipt_url(claim("x", passage))).endswith(
-        "text=100 101 102 103 104 105 106 107,135 136 137 138 139"
+    assert (
+        unquote(receipt_url(claim("x", passage)))
+        .partition("&")[0]
+        .endswith("text=100 101 102 103 104 105 106 107,135 136 137 138 139")
     )
 
 
@@ -92,14 +94,14 @@ def test_links_that_end_a_paragraph_find_the_claims_they_cover():
 
 def test_link_never_borrows_the_passage_of_another_claim():
     text = f"{STAFF.text[:-1]} {PORT}. The port has 12 cranes [UNVERIFIED: no 12] {PORT}.\n\nSources: {PORT}"
-    wrong = claim("The port has 12 cranes.", verdict="unsupported")
+    wrong = claim("The port has 12 cranes.", verdict="unsupported", reason="no 12")
     assert passages(text, STAFF, wrong, CRANES) == ["staff passage", "", ""]
 
 
 def test_source_that_disagrees_opens_at_its_own_figure():
     other = Disagreement(figure="380", source_url=NEWS, passage="only 380")
     disputed = STAFF.model_copy(update={"disagreements": [other]})
-    text = f"{STAFF.text[:-1]} {PORT}. [SOURCES DIFFER: [news]({NEWS}) says 380] {CRANES.text} {PORT}"
+    text = f"{STAFF.text[:-1]} {PORT}. [SOURCES DIFFER: [news.example]({NEWS}) says 380] {CRANES.text} {PORT}"
     assert passages(text, disputed, CRANES) == ["staff passage", "only 380", "crane passage"]
 
 

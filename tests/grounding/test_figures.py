@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.grounding.dates import dates
-from agent.grounding.figures import figures
-from agent.grounding.rounding import says
+from agent.grounding.values.dates import dates
+from agent.grounding.values.figures import figures
+from agent.grounding.values.rounding import says
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 DEVANAGARI = str.maketrans("0123456789", "०१२३४५६७८९")
@@ -29,6 +29,8 @@ def only(text, **options):
         "1,2 Millionen",
         "1.2M",
         "120万",
+        "1.2 × 10⁶",
+        "1·2 million",
         "one million two hundred thousand",
     ],
 )
@@ -50,10 +52,27 @@ def test_spellings_of_one_value_are_equal(text):
         ("two hundred and five", 205, ""),
         ("−3.5°C", -3.5, "celsius"),
         ("twice", 2, "times"),
+        ("a quarter of a million", 250_000, ""),
+        ("one in five", 20, "percent"),
+        ("ढाई-ढाई लाख", 250_000, ""),
+        ("दो हज़ार पांच सौ करोड़", 2.5e10, ""),
+        ("1.2万亿美元", 1.2e12, "dollar"),
+        ("一百零五人", 105, ""),
+        ("3 1/2 percent", 3.5, "percent"),
+        ("2h 14m", 134, "time"),
+        ("2:30 p.m.", 2.5, "time of day"),
     ],
 )
 def test_value_and_unit_are_read(text, value, measures):
     assert (only(text).value, only(text).unit.measures) == (value, measures)
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "value"),
+    [("zwölf", "de", 12), ("treinta y cinco mil", "es", 35_000), ("deux cent soixante-dix", "fr", 270)],
+)
+def test_number_words_count_only_in_their_own_language(text, language, value):
+    assert (only(text, language=language).value, figures(text)) == (value, [])
 
 
 def test_range_shares_its_scale_and_currency():
@@ -64,20 +83,30 @@ def test_range_shares_its_scale_and_currency():
     assert [each.value for each in figures("in 2019–20")] == [2019, 2020]
 
 
+@pytest.mark.parametrize(
+    "text", ["5.9 [1.9-15.2] million", "5.9 (1.9 to 15.2) million", "5.9 (95% CI: 1.9, 15.2) million"]
+)
+def test_estimate_and_its_interval_share_a_scale(text):
+    amounts = [each.value for each in figures(f"In 3 weeks, {text} of 60 fell ill") if not each.unit.measures]
+    assert amounts == [5.9e6, 1.9e6, 15.2e6, 60]
+
+
 def test_language_settles_a_single_separator():
     assert (only("1,234").value, only("1.234").value) == (1234, 1.234)
     assert (only("1,234", decimal_comma=True).value, only("1.234", decimal_comma=True).value) == (1.234, 1234)
 
 
 def test_digits_in_a_name_are_not_figures():
-    assert figures("GPT-4, GPT-3.5 and H5N1") == []
+    assert figures("GPT-4, GPT-3.5, word2vec and H5N1") == []
 
 
 @pytest.mark.parametrize(
     ("claimed", "stated", "agrees"),
     [
         ("about 40%", "39.6%", True),
-        ("40%", "39.6%", False),
+        ("40%", "39.6%", True),
+        ("40%", "39.4%", False),
+        ("three-quarters", "74%", True),
         ("1.2 million", "1,234,000", True),
         ("1.3 million", "1,234,000", False),
         ("1,234,000", "1.2 million", False),
@@ -95,6 +124,15 @@ def test_digits_in_a_name_are_not_figures():
         ("5m people", "5 million people", True),
         ("the 1990s", "1994", True),
         ("the 16th century", "1542", True),
+        ("Length: 1280", "1,280 metres", True),
+        ("1,280 metres", "1280", True),
+        ("1500 years", "1,500 years", True),
+        ("about 2,000 metres", "2019", False),
+        ("1281", "1,280 metres", False),
+        ("1280 staff", "1,280 metres", False),
+        ("in 1280", "1,280 metres", False),
+        ("1280 में", "1,280 metres", False),
+        ("1,280 metres", "since 1280", False),
     ],
 )
 def test_only_honest_rounding_agrees(claimed, stated, agrees):
@@ -133,7 +171,9 @@ def test_millions_and_lakhs_agree_and_neighbours_do_not(tenths):
 @quick
 @given(
     st.lists(
-        st.sampled_from([*"0123456789.,-/$% ५²½a", " million", " half ", " and ", "May", "th", "साढ़े "])
+        st.sampled_from(
+            [*"0123456789.,-/$% ५²½a·×^e:h十三万月", " million", " half ", " and ", "May", "th", "साढ़े "]
+        )
     ).map("".join)
     | st.text()
 )

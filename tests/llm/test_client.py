@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 
 from agent.llm.endpoint import configured_providers, endpoint_for
-from agent.providers import PROVIDERS
+from agent.llm.providers import PROVIDERS
 from agent.settings import ConfigError, load_settings
 from tests.servers.model import refusal, search
 
@@ -41,7 +41,7 @@ async def test_passing_glitch_is_retried(ask, model, glitch):
 
 async def test_200_that_is_never_a_completion_is_a_clear_error(ask, model):
     model.always = lambda _: web.json_response({"choices": None})
-    result = await ask(deadline_s=3)
+    result = await ask()
     assert result.status == "failed"
     assert "not a completion" in result.report
 
@@ -57,7 +57,7 @@ async def test_model_without_native_tools_runs_the_same_loop_as_text(ask, model,
         "assistant",
         "user",
     ]
-    assert "fetch_page(url, focus)" in model.prompt(0)
+    assert "fetch_page(url, focus" in model.prompt(0)
 
 
 @pytest.mark.parametrize("model", ["groq"], indirect=True)
@@ -67,7 +67,7 @@ async def test_call_inside_groqs_400_is_recovered(ask, model, fake_web):
 
 
 async def test_leaked_call_to_a_withdrawn_tool_is_neither_run_nor_shown(ask, model, fake_web):
-    model.script = [search("Karsund Bridge length"), f"One more look. {LEAKED[:-14]}"]
+    model.script = [search("Karsund Bridge length"), *[f"One more look. {LEAKED[:-14]}"] * 2]
     result = await ask(max_tool_calls=1)
     assert (result.status, len(fake_web.queries)) == ("partial", 1)
     assert "<tool_call" not in result.report

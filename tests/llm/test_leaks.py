@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agent.llm.leaks import split_leaked_calls
 from agent.llm.messages import ToolCall
-from agent.toolbox.naming import tidy_calls
+from agent.research.tool_calls.naming import tidy_calls
 
 JSON = '{"name":"N","arguments":{"K":"V"}}'
 FORMS = [

@@ -1,9 +1,10 @@
 import asyncio
 import itertools
+import threading
 
 import pytest
 
-from agent.grounding.nli_judge import NliJudge
+from agent.grounding.judges import local
 from tests.servers.model import calls, cut_off, fetch, refusal, search, slow
 from tests.servers.web import Page
 
@@ -50,10 +51,12 @@ async def test_calculate_stays_when_retrieval_is_withdrawn(ask, model, fake_web)
     model.script = [
         fetch(f"{fake_web.url}/bridge"),
         calls(("calculate", {"expression": "42000 * 365"}), ("web_search", {"query": "more"})),
-        "The Karsund Bridge carries 15,330,000 vehicles a year.",
+        "The Karsund Bridge is 1,280 metres long and carries 42,000 vehicles a day, or 15,330,000 a year.",
     ]
     result = await ask(max_tool_calls=1)
-    assert (model.tools(1), fake_web.queries) == (["calculate"], [])
+    assert fake_web.queries == []
+    # The list stays the same for the provider's cache, until the model asks for what is withdrawn.
+    assert (model.tools(1), model.tools(2)) == (model.tools(0), ["calculate"])
     assert "15330000" in model.prompt()
     assert [claim.verdict for claim in result.claims] == ["derived"]
 
@@ -156,9 +159,13 @@ async def test_answer_cut_off_twice_is_marked_and_not_cached(ask, model):
 
 
 async def test_local_judge_that_hangs_leaves_the_rules_verdicts_and_a_warning(ask, model, monkeypatch):
-    monkeypatch.setattr(NliJudge, "rule", lambda *_: asyncio.Event().wait())
-    model.script = [search("Karsund Bridge"), ANSWER]
-    async with asyncio.timeout(60):
-        result = await ask(deadline_s=10, GROUNDWIRE_JUDGE="nli")
-    assert (result.status, [claim.verdict for claim in result.claims]) == ("answered", ["supported"])
-    assert any("the judge did not run. The time limit" in warning for warning in result.warnings)
+    release = threading.Event()
+    monkeypatch.setattr(local, "load", lambda *_: release.wait(60))
+    model.script = [search("Karsund Bridge"), "The length of the Karsund Bridge is 1,280 metres."]
+    try:
+        async with asyncio.timeout(60):
+            result = await ask(deadline_s=10, GROUNDWIRE_JUDGE="nli")
+    finally:
+        release.set()
+    assert (result.status, [claim.verdict for claim in result.claims]) == ("answered", ["weak"])
+    assert any("did not rule on 1 of 1 claim. The time limit" in warning for warning in result.warnings)

@@ -2,7 +2,7 @@ import asyncio
 
 from aiohttp import web
 
-from agent.effects import DirectJournal
+from agent.research.steps import DirectJournal
 from tests.servers.model import calls, fetch, search
 from tests.servers.web import Page
 
@@ -22,7 +22,7 @@ async def test_question_is_searched_read_answered_and_checked(ask, model, fake_w
     assert (claim.verdict, claim.source_url) == ("supported", page)
     assert "1,280 metres" in claim.passage
     assert {d.url: d.state for d in result.documents} == {page: "cited", f"{fake_web.url}/gone": "failed"}
-    assert (result.usage.model_calls, result.usage.tool_calls) == (3, 3)
+    assert (len(model.requests), result.usage.tool_calls) == (3, 3)
     assert result.usage.cost_usd > 0
     assert {"Searching: Karsund Bridge", "Read 1 page, 1 failed", "Checking 1 claim"} <= {
         n.text for n in notes
@@ -80,7 +80,7 @@ async def test_model_stuck_on_its_own_history_answers_from_the_passages_alone(as
 
 async def test_another_focus_reads_other_passages_at_no_network_cost(ask, model, fake_web):
     filler = "\n\n".join(
-        f"Span {n} of the Karsund Bridge is long, and the bridge is repainted." for n in range(300)
+        f"Span {n} of the Karsund Bridge is long, and the bridge is repainted." for n in range(1000)
     )
     fake_web.pages["/long"] = Page("Long", f"{filler}\n\nPeregrine falcons nest in the north pylon.")
     page = f"{fake_web.url}/long"

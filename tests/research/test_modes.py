@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from agent.export.bundle import verify_bundle, write_bundle
-from agent.job import Exchange
-from agent.providers import PROVIDERS
+from agent.llm.providers import PROVIDERS
+from agent.schema.job import Exchange
+from tests.servers.judge import KEEP
 from tests.servers.model import fetch, refusal, search
 from tests.servers.web import Page
 from tools.types import Document
@@ -36,10 +37,10 @@ def verdicts(result):
     return [claim.verdict for claim in result.claims]
 
 
-async def test_simple_fact_ends_in_three_calls_even_with_the_judge_on(ask, model, fake_web):
+async def test_simple_fact_is_judged_too(ask, model, fake_web):
     model.script = [search("Karsund Bridge"), fetch(f"{fake_web.url}/bridge"), f"**SIMPLE_ANSWER**\n{LENGTH}"]
-    result = await ask(mode="quick", GROUNDWIRE_JUDGE="model")
-    assert (result.category, result.research_report, result.usage.model_calls) == ("simple", None, 3)
+    result = await ask(mode="quick")
+    assert (result.category, result.research_report, result.usage.model_calls) == ("simple", None, 4)
     assert result.answer == result.report
     assert result.answer.startswith("The Karsund Bridge")
 
@@ -54,9 +55,9 @@ async def test_ambiguous_term_is_answered_with_the_context_in_view(ask, model):
 async def test_distilled_answer_is_checked_against_the_evidence_not_the_report(ask, model, fake_web):
     invented = "The Karsund Bridge carries 97,500 vehicles a day."
     report = f"COMPLEX_REPORT\n{LENGTH} {COST} {invented}"
-    model.script = [fetch(f"{fake_web.url}/bridge"), report, report, invented]
+    model.script = [fetch(f"{fake_web.url}/bridge"), report, KEEP, invented, KEEP]
     result = await ask(mode="quick")
-    assert (result.category, result.flagged_claims) == ("complex", [invented, invented])
+    assert (result.category, result.flagged_claims) == ("complex", [invented])
     assert "25 million" in result.research_report
     assert re.search("UNVERIFIED|CONTRADICTED", result.answer)
     assert "COMPLEX_REPORT" not in result.model_dump_json()
@@ -123,7 +124,7 @@ async def test_right_hindi_passes_against_the_evidence_and_the_original(ask, mod
     model.script = [fetch(f"{fake_web.url}/bridge"), COST, f"# {HINDI}"]
     result = await ask("", mode="write", text=ARTICLE)
     assert (result.status, result.flagged_claims) == ("answered", [])
-    assert re.match("Karsund Bridge पर लंबी कतारें.*\n\n.*२.५ करोड़", result.hindi_article)
+    assert re.match("Karsund Bridge पर लंबी कतारें\n\n.*२.५ करोड़", result.hindi_article)
     assert "25 million" in result.report
     assert "Write in Hindi" in model.prompt()
 
@@ -138,7 +139,7 @@ async def test_new_article_does_not_cite_the_one_it_replaces(ask, model, fake_we
 
 async def test_mistranslated_figure_is_flagged_in_the_article(ask, model, fake_web):
     wrong = HINDI.replace("२.५", "25")
-    model.script = [fetch(f"{fake_web.url}/bridge"), COST, wrong, wrong]
+    model.script = [fetch(f"{fake_web.url}/bridge"), COST, wrong, KEEP]
     result = await ask("", mode="write", text=ARTICLE)
     assert ["25 करोड़" in claim for claim in result.flagged_claims] == [True]
     assert re.search("UNVERIFIED|CONTRADICTED", result.hindi_article)
@@ -171,7 +172,7 @@ async def test_draft_whose_links_settle_it_needs_no_research(ask, model, fake_we
 async def test_draft_is_researched_marked_and_never_rewritten(ask, model, fake_web):
     wrong = "The Velmar Tunnel is 9,100 metres long."
     dead = f"The harbour board met in 1987 ([minutes]({fake_web.url}/gone))."
-    model.script = [search("Velmar Tunnel"), "DONE"]
+    model.script = [search("Velmar Tunnel"), "DONE", KEEP]
     result = await ask("", mode="check", text=f"{LENGTH}\n\n{wrong}\n\n{dead}")
     assert (result.status, result.flagged_claims) == ("answered", [wrong])
     assert verdicts(result)[::2] == ["supported", "unchecked"]
@@ -179,9 +180,7 @@ async def test_draft_is_researched_marked_and_never_rewritten(ask, model, fake_w
 
 
 async def test_claims_that_the_budget_never_reached_are_unchecked_not_flagged(ask):
-    draft = (
-        f"{LENGTH}\n\nThe Velmar Tunnel is 2,560 metres deep below Ostby.\n\nThe harbour board met in 1987."
-    )
+    draft = f"{COST}\n\nThe Velmar Tunnel is 2,560 metres deep below Ostby.\n\nThe harbour board met in 1987."
     result = await ask("", mode="check", text=draft, provider="none", max_tool_calls=2)
     assert verdicts(result)[::2] == ["supported", "unchecked"]
     assert result.stop_reason == "tool_call_limit"
@@ -202,10 +201,17 @@ async def test_draft_is_not_called_false_when_search_is_down(ask, fake_web):
 
 @pytest.mark.parametrize("mode", ["ask", "quick", "topic"])
 async def test_with_no_model_the_answer_is_labelled_extracts(ask, fake_web, mode):
-    result = await ask("What did the Karsund Bridge cost?", mode=mode, provider="none")
+    keyless = {"DEEPSEEK_API_KEY": "", "LLM_BASE_URL": "", "LLM_PROVIDER": ""}
+    result = await ask("What did the Karsund Bridge cost?", mode=mode, **keyless)
     assert (result.status, result.model, result.usage.cost_usd) == ("answered", None, 0)
     assert all(words in result.report for words in ("Extracts", f"> {COST}", "DEEPSEEK_API_KEY"))
     assert result.sources == [f"{fake_web.url}/bridge"]
+
+
+async def test_with_a_key_that_was_not_chosen_the_extracts_do_not_ask_for_one(ask):
+    report = (await ask("What did the Karsund Bridge cost?", provider="none")).report
+    assert "Extracts" in report
+    assert "DEEPSEEK_API_KEY" not in report
 
 
 async def test_with_no_model_and_no_results_it_says_so(ask):
@@ -241,15 +247,15 @@ async def test_every_mode_passes_under_each_providers_rules_with_only_its_key(as
     leaked = '<tool_call>{"name": "web_search", "arguments": {"query": "Karsund Bridge cost"}}</tool_call>'
     start = [search("Karsund Bridge"), leaked]
     for mode, finish in {
-        "ask": [LENGTH, "{}"],
-        "quick": [f"COMPLEX_REPORT\n{LENGTH}", "{}", LENGTH, "{}"],
-        "topic": [LENGTH, LENGTH, "{}"],
-        "article": [LENGTH, "{}"],
-        "write": [LENGTH, "{}", "Karsund Bridge\n\nKarsund Bridge 1,280 मीटर लंबा है।", "{}"],
-        "check": ["DONE", "{}"],
+        "ask": [LENGTH],
+        "quick": [f"COMPLEX_REPORT\n{LENGTH}", LENGTH],
+        "topic": [LENGTH, LENGTH],
+        "article": [LENGTH],
+        "write": [LENGTH, "Karsund Bridge\n\nKarsund Bridge 1,280 मीटर लंबा है।"],
+        "check": ["DONE"],
     }.items():
         model.script = [*start, *finish]
         text = {"article": ARTICLE, "write": ARTICLE, "check": LENGTH}.get(mode, "")
-        result = await ask(mode=mode, text=text, max_tool_calls=2, LLM_THINKING=thinking, GROUNDWIRE_JUDGE="")
+        result = await ask(mode=mode, text=text, max_tool_calls=2, LLM_THINKING=thinking)
         assert (result.status, result.provider, result.warnings) == ("answered", model.provider, []), mode
         assert not model.script, mode

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.finish.tags import read_tags
+from agent.research.finish.tags import read_tags
 
 
 @pytest.mark.parametrize(

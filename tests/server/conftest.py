@@ -32,8 +32,6 @@ def new_app(stand_ins, tmp_path_factory):
     web, model = stand_ins
 
     def make(**settings):
-        return App(
-            tmp_path_factory.mktemp("app"), {**web.env, **model.env, "GROUNDWIRE_JUDGE": "none", **settings}
-        )
+        return App(tmp_path_factory.mktemp("app"), {**web.env, **model.env, **settings})
 
     return make

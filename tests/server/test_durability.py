@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from tests.servers.app import API_KEY, wait_until
+from tests.servers.judge import honest_judge
 from tests.servers.model import KEY, fetch, held, search
 
 LENGTH = "The Karsund Bridge is 1,280 metres long."
@@ -22,8 +23,8 @@ def test_runs_killed_at_every_kind_of_step_resume_and_pay_for_no_finished_call_a
         steps = [
             search(f"Karsund Bridge {name}"),
             fetch(f"{fake_web.url}/bridge?{name}"),
-            f"{LENGTH[:-1]}, {name}.",
-            "{}",
+            f"{LENGTH[:-1]} ([source]({fake_web.url}/bridge?{name})).",
+            honest_judge,
         ]
         if name in stuck_at:
             steps[stuck_at[name]] = held(restarted, steps[stuck_at[name]])
@@ -31,7 +32,7 @@ def test_runs_killed_at_every_kind_of_step_resume_and_pay_for_no_finished_call_a
 
     def step(body):
         text = json.dumps(body["messages"][1:])
-        name = next(name for name in names if name in text)
+        name = next(name for name in names if f"?{name}" in text or body["messages"][1]["content"] == name)
         number = sum("tool_calls" in message for message in body["messages"]) if "tools" in body else 3
         asked.append((name, number))
         return script(name)[number]
@@ -42,8 +43,8 @@ def test_runs_killed_at_every_kind_of_step_resume_and_pay_for_no_finished_call_a
             await held(restarted, None)(None)
 
     names = ["searching", "fetching", *stuck_at]
-    model.always, fake_web.intercept = step, web_stuck_for_two
-    with new_app(GROUNDWIRE_JUDGE="model") as app:
+    model.always, model.judge, fake_web.intercept = step, step, web_stuck_for_two
+    with new_app() as app:
         run_ids = {name: app.submit(question=name) for name in names}
         wait_until(lambda: {*stuck_at.items(), ("stuck", "/search"), ("stuck", "/bridge")} <= set(asked))
         app.http.post(f"/api/runs/{run_ids['cancelled']}/cancel")

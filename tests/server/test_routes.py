@@ -189,3 +189,10 @@ def test_cancel_keeps_what_was_spent_and_makes_no_further_call(app, model, fake_
     assert (result["status"], result["usage"]["model_calls"]) == ("cancelled", 1)
     assert (len(model.requests), fake_web.fetched) == (2, [])
     assert json.loads(events(app, run_id)[-1]["data"])["status"] == "cancelled"
+
+
+def test_container_reaches_the_routes_but_not_the_chat_by_its_name_for_the_host(app):
+    docker = {"Host": f"host.docker.internal:{app.port}"}
+    assert app.http.get("/api/v1/models", headers=docker).status_code == 200
+    assert app.http.get("/api/v1/models", headers={**docker, "X-API-Key": ""}).status_code == 401
+    assert app.http.get("/", headers=docker).status_code == 403

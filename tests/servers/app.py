@@ -12,11 +12,12 @@ import httpx
 ROOT = Path(__file__).parents[2]
 API_KEY = "route-key-0123456789"
 OTHER_API_KEY = "other-key-0123456789"
+_INHERITED = ("PATH", "HOME", "TMPDIR", "SYSTEMROOT", "SSL_CERT_FILE")
 
 
 def clean_environment(settings):
     """Nothing of the developer's own settings or keys."""
-    kept = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "SYSTEMROOT") if name in os.environ}
+    kept = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     return {**kept, "PYTHONPATH": str(ROOT), **{name: str(value) for name, value in settings.items()}}
 
 
@@ -37,10 +38,12 @@ def free_port():
 
 
 def wait_until(condition, seconds=30):
-    give_up = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < give_up, "the condition never held"
-        time.sleep(0.03)
+        waited = time.monotonic() - started
+        assert waited < seconds, "the condition never held"
+        # Ever less often, since asking takes the processor from the server that is being waited for.
+        time.sleep(min(0.25, 0.03 + waited / 10))
     return value
 
 

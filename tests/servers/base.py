@@ -9,6 +9,9 @@ from aiohttp import web
 class LoopbackServer:
     """Subclasses implement `handle`. Use as a context manager."""
 
+    # An SSL context makes it speak HTTPS.
+    tls = None
+
     async def handle(self, request):
         raise NotImplementedError
 
@@ -30,6 +33,6 @@ class LoopbackServer:
         app.router.add_route("*", "/{path:.*}", self.handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05, handler_cancellation=True)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048, ssl_context=self.tls).start()
         self.address = f"127.0.0.1:{self._runner.addresses[0][1]}"
-        self.url = f"http://{self.address}"
+        self.url = f"http{'s' * bool(self.tls)}://{self.address}"

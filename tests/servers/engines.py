@@ -17,9 +17,11 @@ from tests.servers.base import LoopbackServer
 from tools.search import google_news
 from tools.search.backends import brave, tavily
 
+BRAVE_KEY = "brave-secret"
 _SERVICES = {
     "html.duckduckgo.com": "duckduckgo",
     "duckduckgo.com": "duckduckgo_news",
+    "www.bing.com": "bing",
     "www.mojeek.com": "mojeek",
     "news.google.com": "google",
     "searxng": "searxng",
@@ -87,6 +89,8 @@ class Engines(LoopbackServer):
         )
         if service == "decoder":
             return self._decode(path, fields)
+        if service == "brave" and request.headers.get("X-Subscription-Token") != BRAVE_KEY:
+            return web.json_response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, status=422)
         replies = self.replies.get(service, [403])
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         if reply is None:
@@ -141,6 +145,16 @@ def _duckduckgo_news(rows, _):
     return json.dumps({"results": items})
 
 
+def _bing(rows, _):
+    """Here a row's `when` is the label that Bing shows, such as "3 years ago"."""
+    items = (
+        f'<div class="news-card newsitem" url="{r.url}" data-title="{escape(r.title)}" data-author="Daily">'
+        f'<span aria-label="{r.when}"></span><div class="snippet">{escape(r.text)}</div></div>'
+        for r in rows
+    )
+    return f'<html><head><meta charset="utf-8"></head><body>{"".join(items)}</body></html>'
+
+
 def _google(rows, _):
     items = (
         f"<item><title>{escape(r.title)} - {r.publisher}</title>"
@@ -167,6 +181,7 @@ def _brave(rows, path):
 
 _FORMATS = {
     "duckduckgo": _duckduckgo,
+    "bing": _bing,
     "mojeek": _mojeek,
     "duckduckgo_news": _duckduckgo_news,
     "google": _google,

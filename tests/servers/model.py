@@ -7,10 +7,23 @@ import json
 
 from aiohttp import web
 
-from agent.providers import PROVIDERS
+from agent.llm.providers import PROVIDERS
 from tests.servers.base import LoopbackServer
+from tests.servers.judge import honest_judge
 
 KEY = "model-key-0123456789"
+
+BREAK = object()
+_SENT_IN_PIECES = ("content", "tool_calls")
+
+
+class Written:
+    """A reply that is sent part by part. A part is text, a condition to wait for, or BREAK."""
+
+    def __init__(self, *parts, finish_reason="stop"):
+        self.parts = parts
+        text = "".join(part for part in parts if isinstance(part, str))
+        self.message = {"content": text, "finish_reason": finish_reason}
 
 
 def calls(*made):
@@ -39,6 +52,15 @@ def refusal(status, message="refused", headers=None, **fields):
     )
 
 
+def broken_off(_):
+    """A reply that was generated, but whose body ends early."""
+    response = web.Response(
+        body=b'{"choices": [{"mess', headers={"Content-Length": "900"}, content_type="application/json"
+    )
+    response.force_close()
+    return response
+
+
 def slow(seconds, step):
     async def later(_):
         await asyncio.sleep(seconds)
@@ -63,6 +85,7 @@ class FakeModel(LoopbackServer):
 
     A step is text, a message from the helpers above, an HTTP response, or a function from the request's
     body to one of those. A request with no step left, or that breaks a rule, is noted in `faults`.
+    The judge's requests are kept apart, and answered by the step `judge` unless that is None.
     """
 
     def __init__(self, provider="deepseek"):
@@ -70,6 +93,8 @@ class FakeModel(LoopbackServer):
         self.script = []
         self.always = None
         self.requests = []
+        self.judge = honest_judge
+        self.judge_requests = []
         self.faults = []
         self.native_tools = True
         self._call_numbers = itertools.count()
@@ -81,7 +106,7 @@ class FakeModel(LoopbackServer):
         return {"LLM_BASE_URL": f"{self.url}/v1", **chosen}
 
     def prompt(self, number=-1):
-        return "\n".join(message["content"] for message in self.requests[number]["messages"])
+        return "\n".join(message["content"] or "" for message in self.requests[number]["messages"])
 
     def tools(self, number=-1):
         return [tool["function"]["name"] for tool in self.requests[number].get("tools", ())]
@@ -92,33 +117,72 @@ class FakeModel(LoopbackServer):
             return refusal(401, f"Incorrect API key: {request.headers.get('Authorization')}")(body)
         if "tools" in body and not self.native_tools:
             return refusal(400, "registry/small does not support tools")(body)
-        self.requests.append(body)
+        is_judging = self.judge and body["messages"][0]["content"].startswith("You are the fact-checker")
+        (self.judge_requests if is_judging else self.requests).append(body)
         self.http_request = request
         fault = next(self._broken_rules(body, request.headers), None)
-        step = self.script.pop(0) if self.script else self.always
+        step = self.judge if is_judging else self.script.pop(0) if self.script else self.always
         if fault or step is None:
             self.faults.append(fault or f"unexpected call: {body['messages'][-1]['content'][:200]}")
             return refusal(400, self.faults[-1])(body)
         while callable(step):
             step = step(body)
             step = await step if inspect.isawaitable(step) else step
-        return (
-            step if isinstance(step, web.StreamResponse) else web.json_response(self._completion(body, step))
-        )
+        if isinstance(step, web.StreamResponse):
+            return step
+        if isinstance(step, Written):
+            return await self._stream(request, body, self._completion(body, step.message), step.parts)
+        completion = self._completion(body, step)
+        if not body.get("stream"):
+            return web.json_response(completion)
+        return await self._stream(request, body, completion, [completion["choices"][0]["message"]["content"]])
+
+    async def _stream(self, request, body, completion, parts):
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+
+        async def send(*chunks):
+            await response.write("".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks).encode())
+
+        def chunk(finish_reason=None, **delta):
+            return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+
+        choice = completion["choices"][0]
+        fields = {name: value for name, value in choice["message"].items() if name not in _SENT_IN_PIECES}
+        await response.write(b": keep-alive\n\n")
+        await send(chunk(**fields))
+        for part in filter(None, parts):
+            if part is BREAK:
+                request.transport.abort()
+                return response
+            if callable(part):
+                while not part():
+                    await asyncio.sleep(0.02)
+            else:
+                await send(*(chunk(content=part[at : at + 40]) for at in range(0, len(part), 40)))
+        for index, call in enumerate(choice["message"].get("tool_calls", ())):
+            place = {} if self.provider == "gemini" else {"index": index}
+            name, arguments = call["function"]["name"], call["function"]["arguments"]
+            await send(
+                chunk(tool_calls=[call | place | {"function": {"name": name, "arguments": arguments[:5]}}]),
+                chunk(tool_calls=[place | {"function": {"arguments": arguments[5:]}}]),
+            )
+        await send(chunk(choice["finish_reason"]))
+        if self.provider == "sarvam" or body.get("stream_options", {}).get("include_usage"):
+            await send({"choices": [], "usage": completion["usage"]})
+        await response.write(b"data: [DONE]\n\n")
+        return response
 
     def _completion(self, body, step):
         message = {"role": "assistant", **({"content": step} if isinstance(step, str) else step)}
         finish_reason = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
         if "tool_calls" in message:
-            extra = (
-                {"extra_content": {"google": {"thought_signature": "sig"}}}
-                if self.provider == "gemini"
-                else {}
-            )
             message["tool_calls"] = [
-                {"id": f"call_{next(self._call_numbers)}", "type": "function", "function": function, **extra}
+                {"id": f"call_{next(self._call_numbers)}", "type": "function", "function": function}
                 for function in message["tool_calls"]
             ]
+            if self.provider == "gemini":
+                message["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": "sig"}}
         if self.provider == "groq" or (self.provider == "deepseek" and self._thinks(body)):
             message["reasoning_content"] = "Let me think."
         if self.provider == "openrouter":
@@ -140,7 +204,10 @@ class FakeModel(LoopbackServer):
         answered = [message["tool_call_id"] for message in messages if message["role"] == "tool"]
         rules = {
             "every tool call needs one result": [call["id"] for call in made] != answered,
-            "contents must be strings": not all(isinstance(message["content"], str) for message in messages),
+            "contents must be strings": not all(
+                isinstance(m["content"], str) or (self.provider == "anthropic" and "tool_calls" in m)
+                for m in messages
+            ),
             "only the first message may be the system's": any(m["role"] == "system" for m in messages[1:]),
             "this model takes no tool messages": bool(answered) and not self.native_tools,
         }
@@ -155,6 +222,7 @@ class FakeModel(LoopbackServer):
                 "Tool messages found but no tools provided": bool(answered) and "tools" not in body,
                 "exceeds the subscription tier (starter): 4096": body.get("max_tokens", 0) > 4096,
                 "api-subscription-key is missing": headers.get("api-subscription-key") != KEY,
+                "stream_options is not a field": "stream_options" in body,
                 "reasoning would use up max_tokens": "reasoning_effort" not in body,
             },
             "openai": {
@@ -165,7 +233,14 @@ class FakeModel(LoopbackServer):
             "groq": {
                 "reasoning_content is unsupported": any("reasoning_content" in message for message in said)
             },
-            "gemini": {"thought_signature is missing": not all("extra_content" in call for call in made)},
+            "anthropic": {"text content blocks must be non-empty": any(m["content"] == "" for m in said)},
+            "gemini": {
+                "only the first of a turn's calls has a thought_signature": any(
+                    ("extra_content" in call) != (place == 0)
+                    for message in said
+                    for place, call in enumerate(message.get("tool_calls", ()))
+                )
+            },
             "openrouter": {
                 "reasoning_details must be passed back": not all(
                     "reasoning_details" in m for m in said if "tool_calls" in m

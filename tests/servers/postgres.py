@@ -29,13 +29,19 @@ class Postgres:
         port = free_port()
         self._base = f"postgresql://tester@127.0.0.1:{port}"
         self._run("initdb", "--username=tester", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {self._folder} -c max_connections=200"
-        self._run("pg_ctl", "start", "--wait", f"--log={self._folder}/log", f"--options={options}")
+        self._options = f"-p {port} -h 127.0.0.1 -k {self._folder} -c max_connections=200"
+        self.start()
         return self
 
     def __exit__(self, *_):
-        self._run("pg_ctl", "stop", "--mode=immediate")
+        self.stop()
         shutil.rmtree(self._folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", f"--log={self._folder}/log", f"--options={self._options}")
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
 
     def new_database(self):
         name = f"test_{uuid.uuid4().hex}"

@@ -62,6 +62,9 @@ class FakeWeb(LoopbackServer):
             "GROUNDWIRE_SEARCH": "searxng",
             "SEARXNG_URL": self.url,
             "GROUNDWIRE_FETCH_ALLOW": self.address,
+            "GROUNDWIRE_SCHOLAR": "none",
+            "GROUNDWIRE_ARCHIVE": "false",
+            "GROUNDWIRE_DOCTOR_URLS": f"{self.url}/bridge",
         }
 
     async def handle(self, request):

@@ -47,3 +47,9 @@ async def test_run_on_someones_documents_is_served_to_nobody_else(ask, model, fa
     results = [await ask(job={"documents": documents, "owner": owner}) for owner in "aba"]
     assert [result.cached_at is not None for result in results] == [False, False, True]
     assert (await ask()).cached_at is None
+
+
+async def test_answer_that_a_limit_cut_short_is_served_only_under_the_same_limits(ask, model, fake_web):
+    model.always = researcher(fake_web.url)
+    served = [(await ask(max_tool_calls=calls)).cached_at is not None for calls in (2, 2, 24, 24, 3)]
+    assert served == [False, True, False, True, True]

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from agent.evidence import Evidence
-from agent.result import Result
+from agent.schema.evidence import Evidence
+from agent.schema.result import Result
 from agent.settings import load_settings
 from agent.store import limits, schema
 from agent.store.database import Database, StorageError

@@ -4,6 +4,7 @@ import pytest
 
 from tests.servers.engines import Engines
 from tests.servers.pages import Pages
+from tests.servers.scholarly import Scholarly
 from tools.config import WebConfig
 from tools.search import chain, google_news
 from tools.search.backends import ddgs
@@ -22,6 +23,14 @@ def engines(monkeypatch):
     monkeypatch.setattr(ddgs, "SECONDS_BETWEEN", 0.001)
     monkeypatch.setattr(google_news, "SECONDS_BETWEEN", 0.001)
     with Engines() as server:
+        server.intercept(monkeypatch)
+        yield server
+
+
+@pytest.fixture
+def scholarly(monkeypatch):
+    monkeypatch.setattr(chain, "RETRY_PAUSES", (0.01,))
+    with Scholarly() as server:
         server.intercept(monkeypatch)
         yield server
 

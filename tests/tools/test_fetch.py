@@ -6,8 +6,8 @@ from aiohttp.web import Response, StreamResponse
 
 from evals.samples import pdf
 from tests.servers.pages import Pages
-from tools import guard
-from tools.guard import is_public
+from tools.fetch import failures, guard
+from tools.fetch.guard import is_public
 from tools.types import SourceFilter
 
 PAGE = "<title>Depth</title><meta name='date' content='2019-05-01'><p>The channel is 24 metres deep.</p>"
@@ -87,13 +87,64 @@ async def test_failed_fetches_name_their_cause(web, site):
         site.add("/loop", status=302, Location="/loop"): ("unreachable", "redirects"),
         site.add("/ftp", status=302, Location=f"ftp://{site.address}/"): ("invalid", "http"),
         site.route("/cut", cut_off): ("unreachable", "cut off"),
-        site.add("/photo", b"x", "image/png"): ("unreadable", "image"),
+        site.add("/film", b"x", "video/mp4"): ("unreadable", "video"),
         site.add("/bomb", bomb, Content_Encoding="gzip"): ("too_large", "30 MB"),
         site.url.replace("//", "//user:secret@"): ("invalid", "password"),
     }
     for url, (cause, hint) in expected.items():
         failure = await web.read(url)
         assert (failure.cause, hint in failure.message) == (cause, True), url
+
+
+async def test_a_cookie_lasts_for_one_chain_of_redirects(web, site):
+    async def gate(request):
+        if request.cookies.get("seen") == "a=1":
+            return Response(text=PAGE, content_type="text/html")
+        return Response(status=302, headers={"Location": "/gate", "Set-Cookie": "seen=a=1; Path=/"})
+
+    assert (await web.read(site.route("/gate", gate))).title == "Depth"
+    await web.read(site.add("/other", PAGE))
+    assert "Cookie" not in site.requests[-1].headers
+
+
+async def test_a_site_that_wants_a_contact_gets_it_or_the_operator_is_told(site, open_web, monkeypatch):
+    async def filing(request):
+        is_declared = "@" in request.headers["User-Agent"]
+        return Response(text=PAGE, content_type="text/html", status=200 if is_declared else 403)
+
+    monkeypatch.setattr(failures, "_WANT_A_CONTACT", (".127.0.0.1",))
+    url, own = site.route("/filing", filing), {"fetch_allow": (site.address,), "product": "Groundwire/1"}
+    assert "GROUNDWIRE_CONTACT" in (await (await open_web(**own)).read(url)).message
+    assert (await (await open_web(**own, contact="desk@news.example")).read(url)).title == "Depth"
+    assert site.requests[-1].headers["User-Agent"] == "Groundwire/1 (desk@news.example)"
+
+
+async def test_a_bot_check_is_known_by_its_markup_or_header_whatever_it_says(web, site):
+    words = "<p>Der Betreiber schützt diesen Server mit einem Arbeitsnachweis vor massenhaftem Abruf.</p>" * 9
+    anubis = '<script id="anubis_challenge" type="application/json">{}</script>'
+    for url in (
+        site.add("/anubis", f"<title>Einen Moment</title>{anubis}{words}"),
+        site.add("/waf", words, status=202, x_amzn_waf_action="challenge"),
+    ):
+        assert "bot check" in (await web.read(url)).message
+    about = await web.read(site.add("/about", f"{words}<pre>&lt;script id='anubis_challenge'&gt;</pre>"))
+    assert "Arbeitsnachweis" in about.text
+
+
+async def test_a_steady_download_outlasts_the_usual_time_but_not_a_long_silence(site, open_web):
+    async def steady(request):
+        response = StreamResponse(headers={"Content-Type": "text/html"})
+        await response.prepare(request)
+        for _ in range(15):
+            await response.write(b" " * 100_000)
+            await asyncio.sleep(0.1)
+        await asyncio.sleep(60 * ("stall" in request.query))
+        await response.write(PAGE.encode())
+        return response
+
+    web, url = await open_web(fetch_allow=(site.address,), fetch_seconds=1), site.route("/steady", steady)
+    page, stalled = await asyncio.gather(web.read(url), web.read(f"{url}?stall"))
+    assert (page.title, "too slowly" in stalled.message) == ("Depth", True)
 
 
 async def test_a_page_that_drips_is_dropped_at_the_deadline(site, open_web):

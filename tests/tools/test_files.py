@@ -71,7 +71,7 @@ def test_a_draft_comes_through_intact_however_it_was_saved(encoding, line_end):
 )
 def test_a_csv_file_is_a_table(text):
     assert parse(text.encode(), "doc://ports.CSV").text == TABLE
-    assert parse(f"Survey\n{text.removeprefix('sep=;')}".encode(), "doc://a.csv").text == f"Survey\n\n{TABLE}"
+    assert parse(f"Survey\n{text.removeprefix('sep=;')}".encode(), "doc://a.csv").text == f"Survey\n{TABLE}"
 
 
 def test_colour_codes_and_control_characters_are_removed():
@@ -84,7 +84,7 @@ def test_json_values_keep_their_labels_and_their_spelling():
 
 
 def test_a_word_file_keeps_its_structure_and_accepts_tracked_changes():
-    expected = "# Harbour report\n\nIt is deep, says {}.\n\n- North berth\n\n" + TABLE
+    expected = "# Harbour report\n\nIt is deep, says {}.\n\n- North berth\n" + TABLE
     assert parse(word_file(), "doc://a").text == expected.format("the port")
     assert parse(word_file(), "doc://a", keep_links=True).text == expected.format(
         "[the port](https://port.example/)"
@@ -97,7 +97,9 @@ def test_pdf_sentences_are_whole_again_and_rows_stay_apart():
         "Rotterdam, which paid for the work",
         "itself.",
     ]
-    parsed = parse(pdf([first, [], ["North berth 24 310", "South berth 18 250"]]), "doc://a.txt")
+    parsed = parse(
+        pdf([first, [], ["North berth 24 310", "South berth 18 250"]]), "doc://a.txt", recognised={}
+    )
     assert parsed.text.startswith(" ".join(first))
     assert parsed.text[parsed.page_starts[2] :] == "North berth 24 310\nSouth berth 18 250"
 
@@ -109,16 +111,16 @@ def test_pdf_sentences_are_whole_again_and_rows_stay_apart():
         (lambda: pdf([["#$%&' ()*+ ,-./ !\"#$ %&'( )*+, :;<= >?@["] * 20]), "noise"),
         (lambda: pdf([["Text."]])[:200], "damaged"),
         (lambda: pdf([["Text."]] * 1001), "1,001 pages"),
-        (lambda: archive("xl/workbook.xml", "<a/>"), "other than DOCX"),
+        (lambda: archive("xl/workbook.xml", "<a/>"), "not read"),
         (lambda: archive("word/document.xml", bytes(100_000_001)), "Unpacked"),
-        (lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "kind of file"),
+        (lambda: bytes(range(256)) * 4, "kind of file"),
         (lambda: DRAFT.encode("utf-16-le"), "UTF-8 text can"),
         (lambda: b" \r\n", "no text"),
     ],
 )
 def test_what_cannot_be_read_says_why(data, cause):
     with pytest.raises(ToolError, match=cause):
-        parse(data(), "doc://file")
+        parse(data(), "doc://file", recognised={})
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
@@ -129,3 +131,14 @@ def test_any_bytes_give_storable_text_or_a_refusal(data, extension):
     except ToolError:
         return
     assert not {0, 13} & set(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("The terminal will cost £48 million, “a record”.", "cp1252"),
+        ("Порт принял больше судов, чем год назад.", "cp1251"),
+    ],
+)
+def test_an_old_encoding_is_read_as_a_browser_would(text, encoding):
+    assert parse(text.encode(encoding), "doc://draft.txt").text == text

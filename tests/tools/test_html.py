@@ -39,7 +39,7 @@ def test_text_is_plain_with_headings_and_lists_and_without_the_menus(prose):
     )
     text = read(page(body)).text
     assert text.startswith(
-        "## Depth\n\nIt is 24 metres * 10⁶, a_b, since May at $9.\n\n- North berth\n- South berth"
+        "## Depth\n\nIt is 24 metres * 10^6, a_b, since May at $9.\n\n- North berth\n- South berth"
     )
     assert "Home menu" not in text
     assert "rights" not in text
@@ -152,6 +152,7 @@ def test_walls_and_shells_are_failures_that_name_the_cause(markup, cause):
     "markup",
     [
         "{}",
+        "<title>Port</title><article><p>{}</p></article>",
         "<html><body></body></html><p>{}</p>",
         "<div>" * 300 + "{}",
         "<form><div class='has-sidebar'><h1>Port</h1><p>{}</p></div></form>",
@@ -160,7 +161,7 @@ def test_walls_and_shells_are_failures_that_name_the_cause(markup, cause):
         "<title>Are you a robot?</title><p>Sites ask you to verify you are human.</p><p>{}</p>" + PROSE,
         "<p><a href=/a>A linked paragraph.</a></p>" * 7_000 + "<p>{}</p>",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_genuine_pages_are_read_however_short_or_odd(markup):
     sentence = "The channel at Rotterdam is 24 metres deep."
@@ -181,3 +182,56 @@ def test_any_markup_gives_clean_text_or_a_refusal(fragments, keep_links):
         return
     assert text.strip()
     assert text.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("prose", ["", PROSE], ids=["short", "long"])
+@pytest.mark.parametrize(
+    "old",
+    [
+        "<del>{}</del>",
+        "<s>{}</s>",
+        "<b style='text-decoration: line-through'>{}</b>",
+        "<i class=gone>{}</i>",
+        "<span class=old-price>{}</span>",
+    ],
+)
+def test_what_is_struck_out_is_not_read(old, prose):
+    head = "<style>a {color: red} .x, i.gone {text-decoration: line-through}</style>"
+    text = read(
+        page(f"{prose}<p>A yearly mooring at Alder costs {old.format('$940')} <ins>$720</ins>.</p>", head)
+    ).text
+    assert text.endswith("costs $720.")
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("48<sup>3</sup> berths", "48[^3] berths"),
+        ("10<sup><a href=#n>3</a></sup> berths", "10[^3] berths"),
+        ("berths<sup>1,2</sup>", "berths[^1][^2]"),
+        ("4 × 10<sup>−6</sup> km<sup>2</sup>", "4 × 10^-6 km^2"),
+        ("the 3<sup>rd</sup> berth", "the 3rd berth"),
+    ],
+)
+def test_a_superscript_never_joins_the_figure_before_it(markup, text):
+    assert read(page(f"<p>It has {markup}.</p>")).text == f"It has {text}."
+
+
+def test_an_article_that_is_only_in_its_structured_data_is_read():
+    data = '{"@graph": [{"articleBody": "<p>It was automated in 1987.</p>Ships &amp; boats see it."%s}]}'
+    markup = "<title>Lamp</title><script type=application/ld+json>{}</script><div id=root></div>"
+    assert read(markup.format(data % "")).text == "It was automated in 1987.\n\nShips & boats see it."
+    with pytest.raises(ToolError):
+        read(markup.format(data % ', "isAccessibleForFree": false'))
+
+
+def test_the_links_in_the_text_are_kept_beside_it_and_the_menus_are_not():
+    parsed = read(page(f"{PROSE}<p>It is deep, says <a href=/survey>the survey</a>.</p>"))
+    assert [(link.start, link.url) for link in parsed.links] == [
+        (parsed.text.index("the survey"), "https://port.example/survey")
+    ]
+
+
+def test_a_fact_box_has_no_header():
+    text = read(page("<table><tr><th>Depth<td>24 m<tr><th>Berths<td>9</table>")).text
+    assert text == "| | |\n| --- | --- |\n| Depth | 24 m |\n| Berths | 9 |"

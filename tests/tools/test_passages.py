@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools.passages import best_passages, digest, digests
+from tools.text.passages import best_passages, digest, digests
 from tools.types import Document
 
 FACT = "The lighthouse keeper earned 412 guilders a year."
@@ -114,3 +114,13 @@ def test_digests_fit_and_passages_are_verbatim(pieces, limit, is_pdf):
     for passage in best_passages([page], "keeper", 3):
         assert passage.text
         assert text[passage.start :].startswith(passage.text)
+
+
+def test_a_table_that_bears_on_the_query_comes_whole_with_its_caption():
+    rows = [f"| Bargeman {number} | {number} |" for number in range(20)]
+    table = "\n".join(
+        ["Pay in guilders", "| Post | Wage |", "| --- | --- |", *rows, "| Lighthouse keeper | 412 |"]
+    )
+    page = document(filler(200), table, filler(200))
+    assert table in digest(page, QUERY, 1000)
+    assert "| --- | --- |\n| Bargeman 0 | 0 |" in digest(page, "post and wage", 200)

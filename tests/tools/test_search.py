@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from aiohttp.web import Response
 
-from tests.servers.engines import row
+from tests.servers.engines import BRAVE_KEY, row
 from tools.config import WebConfig
 from tools.search.backends import ddgs
 from tools.types import SourceFilter
@@ -20,8 +20,8 @@ PORT = row("https://port.example/a%20b?x=1%262", "Rotterdam harbour", "The chann
 @pytest.fixture
 def searcher(engines, open_web):
     async def open_(*names, **settings):
-        keys = {"brave_api_key": "brave-secret", "tavily_api_key": "tavily-secret"}
-        return await open_web(search=names, searxng_url=f"{engines.url}/searxng/", **keys, **settings)
+        keys = {"brave_api_key": BRAVE_KEY, "tavily_api_key": "tavily-secret"}
+        return await open_web(search=names, searxng_url=f"{engines.url}/searxng/", **keys | settings)
 
     return open_
 
@@ -52,7 +52,7 @@ async def test_each_back_end_gives_snippets_with_their_address_intact(engines, s
 @pytest.mark.parametrize(
     ("backend", "service", "expected"),
     [
-        ("ddgs", "duckduckgo", {"df": "w", "l": "in-hi", "q": f"{QUERY} site:port.example"}),
+        ("ddgs", "duckduckgo", {"df": "w", "l": "in-en", "q": f"{QUERY} site:port.example"}),
         ("searxng", "searxng", {"time_range": "week", "language": "hi-IN", "format": "json"}),
         ("brave", "brave", {"freshness": "pw"}),
         ("tavily", "tavily", {"time_range": "week", "include_domains": ["port.example"]}),
@@ -126,6 +126,70 @@ async def test_a_rejected_key_is_explained_once_and_never_shown(engines, searche
     assert request.headers["Authorization"] == "Bearer tavily-secret"
     assert "check its key" in failure.message
     assert "secret" not in failure.message + caplog.text + repr(WebConfig(tavily_api_key="secret"))
+
+
+async def test_brave_rejects_a_key_with_the_status_of_a_bad_parameter(engines, searcher):
+    failure = await (await searcher("brave", brave_api_key="wrong")).search(QUERY, ANY)
+    assert ("check its key" in failure.message, len(engines.requests)) == (True, 1)
+    engines.replies["brave"] = [Response(status=422, text='{"error": {"code": "VALIDATION"}}')]
+    assert "key" not in (await (await searcher("brave")).search(QUERY, ANY)).message
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<html><body><h1>Bevor Sie fortfahren</h1><button>Alle akzeptieren</button></body></html>",
+        "<html><body><div id='app'></div><script>const empty = 'No results found'</script></body></html>",
+    ],
+)
+async def test_a_page_without_hits_is_empty_only_if_it_says_so(engines, searcher, page):
+    engines.replies["duckduckgo"] = [page]
+    failure = await (await searcher("ddgs", ddgs_engines=("duckduckgo",))).search(QUERY, ANY)
+    assert (failure.cause, "consent or block page" in failure.message) == ("unavailable", True)
+
+
+async def test_bing_news_is_asked_for_its_first_page_and_its_dates_keep_their_units(engines, searcher):
+    ages = {
+        "45 minutes ago": timedelta(minutes=45),
+        "3 years ago": timedelta(days=3 * 365),
+        "vor 5 Monaten": timedelta(days=150),
+        "hace 20 minutos": timedelta(minutes=20),
+        "2 दिन पहले": timedelta(days=2),
+        "3週間前": timedelta(weeks=3),
+        "12 of something": None,
+    }
+    engines.replies["bing"] = [
+        [row(f"https://s{n}.example/", f"Harbour {n}", when=age) for n, age in enumerate(ages)]
+    ]
+    web = await searcher("ddgs", ddgs_news_engines=("bing",), google_news=False)
+    before = datetime.now(UTC)
+    hits = (await web.news(QUERY, ANY)).hits
+    for hit, age in zip(hits, ages.values(), strict=True):
+        assert hit.published in {age and (now - age).date() for now in (before, datetime.now(UTC))}
+    await web.news(QUERY, SourceFilter(recency="week"))
+    first, of_a_week = (request.fields for request in engines.asked("bing"))
+    assert (first["first"], "qft" in first, of_a_week["qft"]) == ("1", False, 'interval="8"')
+
+
+@pytest.mark.parametrize(
+    ("language", "region", "edition"),
+    [
+        ("en-GB", "uk-en", "GB:en"),
+        ("ja", "jp-jp", "JP:ja"),
+        ("ko", "kr-kr", "KR:ko"),
+        ("pt", "br-pt", "BR:pt-419"),
+        ("zh", "cn-zh", "CN:zh-Hans"),
+        ("zh-TW", "tw-tzh", "TW:zh-Hant"),
+        ("es_mx", "mx-es", "MX:es-419"),
+        ("fa", "wt-wt", "IR:fa"),
+    ],
+)
+async def test_each_engine_gets_its_own_name_for_a_region(engines, searcher, language, region, edition):
+    engines.replies |= {"duckduckgo_news": [[]], "google": [[]]}
+    web = await searcher("ddgs", ddgs_news_engines=("duckduckgo",))
+    assert (await web.news(QUERY, SourceFilter(language=language))).hits == ()
+    assert engines.asked("duckduckgo_news")[0].fields["l"] == region
+    assert engines.asked("google")[0].fields["ceid"] == edition
 
 
 async def test_searches_made_together_are_paced(engines, searcher, monkeypatch):

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tools.cache import Cache
-from tools.quality import Domains, allows
-from tools.reprints import is_reprint
+from tools.search.quality import Domains, allows
+from tools.text.reprints import is_reprint
 from tools.types import SourceFilter
 from tools.urls import canonical, site
 

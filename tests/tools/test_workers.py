@@ -14,10 +14,10 @@ HEAVY = b"<html>" + b"<p>word <b>word</b></p>" * 90_000
 
 
 @pytest.fixture
-async def pool():
+def pool():
     pool = ParserPool()
     yield pool
-    await pool.close()
+    pool.close()
 
 
 async def text_of(pool, data, seconds=10):
@@ -40,7 +40,7 @@ async def test_a_cancelled_parse_does_not_hand_its_reply_to_the_next_caller(pool
 
 async def test_a_worker_that_took_a_large_input_gives_its_memory_back_by_ending(pool):
     await text_of(pool, b"small")
-    (first,) = pool._all
+    (first,) = pool._pool.processes
     assert len(await text_of(pool, b"word " * 1_000_000)) == 5_000_000
     assert await text_of(pool, b"next") == "next"
     assert first.has_died
@@ -57,6 +57,7 @@ def test_workers_start_from_any_folder_and_end_when_their_parent_is_killed(tmp_p
 import asyncio, sys
 sys.path.insert(0, {str(Path(__file__).parents[2])!r})
 from tools.config import WebConfig
+from tools.reading.pool import PARSERS
 from tools.web import Web
 del sys.path[0]
 
@@ -64,7 +65,7 @@ async def main():
     async with Web(WebConfig()) as web:
         text = (await web.read_file("a.html", b"<p>Read.</p>")).text
         heavy = [name for name in ("trafilatura", "ddgs", "feedparser", "lxml") if name in sys.modules]
-        print(text, *heavy, *(worker._process.pid for worker in web._parsers._all), flush=True)
+        print(text, *heavy, *(worker.pid for worker in PARSERS._pool.processes), flush=True)
         await asyncio.sleep(60)
 
 asyncio.run(main())

@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from tools.reading.parsed import Parsed, clean, one_line, pipe_table
+from tools.reading.parsed import Parsed, clean, one_line
+from tools.reading.sheets import Sheets
 
 _HEADING = re.compile(r"\s*#{1,2} +(.+)")
 _DELIMITER_LINE = re.compile(r"\A\"?sep=.\"?\n", re.IGNORECASE)
@@ -22,23 +23,14 @@ def read_text(text: str) -> Parsed:
 
 def read_csv(text: str) -> Parsed:
     text = _DELIMITER_LINE.sub("", clean(text))
+    sheets = Sheets()
     try:
-        rows = list(_rows(text, max("\t;|,", key=lambda delimiter: _regularity(text, delimiter))))
+        delimiter = max("\t;|,", key=lambda delimiter: _regularity(text, delimiter))
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        sheets.add_sheet("", enumerate(rows, 1))
     except csv.Error:
         return Parsed(text)
-    # Spreadsheets put titles above the header, and pad every row with empty cells.
-    header = next((number for number, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
-    titles = [one_line(" ".join(row)) for row in rows[:header]]
-    return Parsed("\n\n".join([*titles, pipe_table(rows[header:])]))
-
-
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    for cells in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True):
-        row = [cell.strip() for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        if row:
-            yield row
+    return Parsed(sheets.text, places=tuple(sheets.places))
 
 
 def _regularity(text: str, delimiter: str) -> int:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from tools.reading.parsed import pipe_table
+from tools.reading.parsed import flat_header, pipe_table
 from tools.reading.render import marked, render
 
 _MAX_SPAN = 50
@@ -26,7 +26,7 @@ def flatten_tables(root: Any) -> list[tuple[Any, str]]:
         ):
             continue
         titles = [render(caption) for caption in table.iterfind("caption")]
-        if len(rows) > 2 and len(set(rows[0])) == 1:
+        if len(rows) > 2 and len(set(rows[0])) == 1 and rows[0][0]:
             titles.append(rows.pop(0)[0])
         text = "\n".join([*titles, pipe_table(rows)])
         del table[:]
@@ -47,6 +47,7 @@ def _grid(table: Any) -> list[list[str]]:
     rows: list[list[str]] = []
     carried: dict[int, tuple[str, int]] = {}
     headers = 0
+    is_labelled = True
     for tr in table.iter("tr"):
         cells = [cell for cell in tr if cell.tag in ("td", "th")]
         row = {column: text for column, (text, _) in carried.items()}
@@ -61,12 +62,21 @@ def _grid(table: Any) -> list[list[str]]:
                 if down > 1:
                     carried[column] = (text, down - 1)
         if any(row.values()):
-            headers += headers == len(rows) and all(cell.tag == "th" for cell in cells)
+            headers += headers == len(rows) and (tr.getparent().tag == "thead" or _are_names(cells))
+            is_labelled &= len(cells) == 1 or [cell.tag for cell in cells] == ["th", "td"]
             rows.append([row.get(column, "") for column in range(max(row) + 1)])
-    if 1 < headers < len(rows) and len(set(map(len, rows[:headers]))) == 1:
-        rows[:headers] = [[" ".join(dict.fromkeys(labels)) for labels in zip(*rows[:headers], strict=True)]]
+    if 1 < headers < len(rows):
+        rows[:headers] = [flat_header(rows[:headers])]
+    if is_labelled and not headers and len(rows) > 1:
+        # A fact box has labels and values, and no header.
+        rows.insert(0, ["", ""])
     # A note across the whole table is said once.
     return [row[:1] if len(set(row)) == 1 and len(row[0]) > 12 else row for row in rows]
+
+
+def _are_names(cells: list[Any]) -> bool:
+    """A header's empty corner is often a plain cell."""
+    return all(cell.tag == "th" or not cell.text_content().strip() for cell in cells)
 
 
 def _cell_text(cell: Any) -> str:

@@ -94,7 +94,7 @@ class Chain:
                 hits = await source.search(search.query)
         except Exception as error:
             # Only the error's type is logged: its text can hold a request's key.
-            failure = search.errors[source] = _explain(error)
+            failure = search.errors[source] = explain(error)
             log.info("Search: %s %s (%s)", source.name, failure, type(error).__name__)
             pacer.failed(rest=failure.rest, retry_after=failure.retry_after)
             return None
@@ -102,12 +102,16 @@ class Chain:
         return hits
 
 
-def _explain(error: Exception) -> SearchError:
+def explain(error: Exception) -> SearchError:
     if isinstance(error, SearchError):
         return error
     if isinstance(error, TimeoutError):
         return SearchError("did not answer in time")
+    if isinstance(error, aiohttp.ClientSSLError):
+        return SearchError("has a certificate that this computer does not trust", is_unreached=True)
+    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
+        return SearchError("could not be reached through the proxy", is_unreached=True)
     if isinstance(error, aiohttp.ClientError | OSError):
-        return SearchError("could not be reached")
+        return SearchError("could not be reached", is_unreached=True)
     # A scraper whose page has changed, or a reply of another shape, can raise anything.
     return SearchError("sent a reply that could not be understood")

@@ -9,9 +9,13 @@ from typing import Any
 
 import aiohttp
 
+from tools.cache import Cache
+from tools.config import WebConfig
 from tools.errors import ToolError
-from tools.quality import RECENCY_DAYS
+from tools.fetch.network import certificates, proxy_for
+from tools.search.locales import google_edition
 from tools.search.pacing import Pacer
+from tools.search.quality import RECENCY_DAYS
 from tools.search.source import Hit, Query, SearchError, Source, make_hit, request
 
 FEED = "https://news.google.com/rss/search"
@@ -25,14 +29,8 @@ def source(http: aiohttp.ClientSession) -> Source:
 
 
 async def _search(http: aiohttp.ClientSession, query: Query) -> list[Hit]:
-    language, region = query.locale
     when = f" when:{RECENCY_DAYS[query.filter.recency]}d" if query.filter.recency else ""
-    params = {
-        "q": query.with_sites + when,
-        "hl": f"en-{region}" if language == "en" else language,
-        "gl": region,
-        "ceid": f"{region}:{language}",
-    }
+    params = {"q": query.with_sites + when, **google_edition(*query.locale)}
     return await asyncio.to_thread(_entries, await request(http, "GET", FEED, params=params))
 
 
@@ -61,17 +59,20 @@ def is_feed_link(url: str) -> bool:
 class LinkDecoder:
     """Each link costs two requests and bursts are throttled, so only links that are opened come here."""
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+    def __init__(self, config: WebConfig) -> None:
+        self._seconds, self._proxy = config.fetch_seconds, proxy_for(config, FEED)
         self._pacer = Pacer(SECONDS_BETWEEN)
+        self._decoded: Cache[str] = Cache(max_bytes=2_000_000)
 
     async def decode(self, url: str) -> str:
+        if known := self._decoded.get(url):
+            return known
         reply: dict[str, Any] = {}
         if self._pacer.wait < self._seconds / 2:
             try:
                 async with asyncio.timeout(self._seconds):
                     await self._pacer.take_turn()
-                    reply = await asyncio.to_thread(_decode, url, self._seconds / 2)
+                    reply = await asyncio.to_thread(_decode, url, self._seconds / 2, self._proxy)
             except TimeoutError:
                 reply = {}
         if not reply.get("success"):
@@ -79,11 +80,26 @@ class LinkDecoder:
                 "unreachable",
                 "Google News did not give the publisher's address; search for the headline instead.",
             )
-        return str(reply["decoded_url"])
+        decoded = str(reply["decoded_url"])
+        self._decoded.put(url, decoded, len(url) + len(decoded))
+        return decoded
 
 
-def _decode(url: str, seconds: float) -> dict[str, Any]:
+def _decode(url: str, seconds: float, proxy: str | None) -> dict[str, Any]:
+    import httpx
     from googlenewsdecoder import GoogleDecoder
 
-    with GoogleDecoder(timeout=seconds) as decoder:
+    class Decoder(GoogleDecoder):
+        def __init__(self) -> None:
+            # Its own client would trust a bundled list of certificates, and not the system's.
+            self.client = httpx.Client(
+                proxy=proxy,
+                timeout=seconds,
+                verify=certificates(),
+                follow_redirects=True,
+                http2=True,
+                trust_env=False,
+            )
+
+    with Decoder() as decoder:
         return dict(decoder.decode_google_news_url(url))

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from tools.search.source import Hit, Query
-from tools.words import STOP_WORDS, terms, words
+from tools.text.words import STOP_WORDS, terms, words
 
 _OPERATOR = re.compile(r"(?<!\S)(?:-\S+|(?:site|filetype|when|before|after):\S+)")
 # Found in queries and in pages on every subject.
@@ -24,7 +25,7 @@ _NOT_ENGLISH = frozenset(
 
 
 def bears_on(query: Query, hit: Hit) -> bool:
-    wanted = _key_terms(query)
+    wanted = _key_terms(query.text)
     if not wanted or shares_a_term(query, hit):
         return True
     # Words cannot be compared across languages, so there the engine is believed.
@@ -34,13 +35,14 @@ def bears_on(query: Query, hit: Hit) -> bool:
 def shares_a_term(query: Query, hit: Hit) -> bool:
     path = "" if hit.home else unquote(urlsplit(hit.url).path)
     found = terms(f"{hit.title} {hit.snippet} {hit.publisher} {path}")
-    return not _key_terms(query).isdisjoint(term[:_PREFIX_CHARS] for term in found)
+    return not _key_terms(query.text).isdisjoint(term[:_PREFIX_CHARS] for term in found)
 
 
-def _key_terms(query: Query) -> set[str]:
-    found = terms(_OPERATOR.sub(" ", query.text))
+@lru_cache(maxsize=256)
+def _key_terms(query: str) -> frozenset[str]:
+    found = terms(_OPERATOR.sub(" ", query))
     key = [term for term in found if term not in _GENERIC and not _YEAR.fullmatch(term)]
-    return {term[:_PREFIX_CHARS] for term in key or found}
+    return frozenset(term[:_PREFIX_CHARS] for term in key or found)
 
 
 def _language(text: str) -> str:

@@ -11,9 +11,9 @@ import aiohttp
 from tools.cache import Cache
 from tools.config import WebConfig
 from tools.errors import ToolError
-from tools.quality import Domains
 from tools.search import google_news
 from tools.search.chain import Chain
+from tools.search.quality import Domains
 from tools.search.selection import is_useful, rank
 from tools.search.source import Hit, Query, Source
 from tools.types import Document
@@ -28,7 +28,7 @@ _COMMUNITY_SITES = ("reddit.com", "news.ycombinator.com", "stackexchange.com")
 class Searcher:
     def __init__(self, config: WebConfig, http: aiohttp.ClientSession, domains: Domains) -> None:
         self._config, self._domains = config, domains
-        self._chain = Chain([_sources(name, config, http) for name in config.search])
+        self._chain = Chain([sources_of(name, config, http) for name in config.search])
         uses_feed = config.google_news and "ddgs" in config.search
         self._feed = [Chain([[google_news.source(http)]])] if uses_feed else []
         self._cache: Cache[list[Document]] = Cache(max_bytes=16_000_000)
@@ -61,7 +61,7 @@ class Searcher:
         if not fresh and (known := self._cache.get(key)):
             return known
         chains = [self._chain, *self._feed] if query.news else [self._chain]
-        hits, is_complete = await _merged(chains, query, seconds)
+        hits, is_complete = await merged(chains, query, seconds)
         ranked = await asyncio.to_thread(rank, query, hits[:_MAX_HITS], self._domains)
         if ranked and is_complete:
             keep = (
@@ -73,7 +73,7 @@ class Searcher:
         return ranked
 
 
-async def _merged(chains: list[Chain], query: Query, seconds: float) -> tuple[list[Hit], bool]:
+async def merged(chains: list[Chain], query: Query, seconds: float) -> tuple[list[Hit], bool]:
     """The chains' hits in turn, and whether every chain answered."""
     tasks = [asyncio.create_task(_attempt(each, query, seconds)) for each in chains]
     try:
@@ -103,5 +103,5 @@ def _is_discussion(hit: Document) -> bool:
     return hit.kind == "community" and "wikipedia.org" not in hit.url
 
 
-def _sources(name: str, config: WebConfig, http: aiohttp.ClientSession) -> list[Source]:
+def sources_of(name: str, config: WebConfig, http: aiohttp.ClientSession) -> list[Source]:
     return list(import_module(f"tools.search.backends.{name}").sources(config, http))

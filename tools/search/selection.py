@@ -5,16 +5,16 @@ from collections import Counter
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from tools.dates import date_in_url, parse_date
 from tools.errors import ToolError
-from tools.fetch import web_address
-from tools.quality import TRUST_RANK, Domains, allows, is_recent_enough
-from tools.reprints import is_reprint
+from tools.fetch.fetcher import web_address
+from tools.search.quality import TRUST_RANK, Domains, allows, is_recent_enough
 from tools.search.relevance import bears_on, shares_a_term
 from tools.search.source import Hit, Query
+from tools.text.dates import date_in_url, parse_date
+from tools.text.reprints import is_reprint
+from tools.text.words import words
 from tools.types import Document
 from tools.urls import canonical, site
-from tools.words import words
 
 # Engines put a page's date before its snippet, set off by a dash or a dot.
 _LEADING_DATE = re.compile(r"(\w+\.? \w+,? \d{4}|\d+ \w+ ago) ?(?:[·—–-] |\.\.\. )")

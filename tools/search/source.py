@@ -9,22 +9,18 @@ from datetime import date
 from typing import Any
 
 import aiohttp
+from yarl import URL
 
-from tools.dates import parse_date
-from tools.quality import domain_of
 from tools.reading.parsed import one_line
-from tools.types import SourceFilter
+from tools.search.locales import locale_of
+from tools.search.quality import domain_of
+from tools.text.dates import parse_date
+from tools.types import Paper, SourceFilter
 
 _MAX_REPLY_BYTES = 5_000_000
+_ERROR_BYTES = 2_000
 _MAX_SITE_OPERATORS = 8
 _TAG = re.compile(r"</?(?:a|b|strong|em|i|span|mark|br|p|font)\b[^<>]*>", re.IGNORECASE)
-# Where most readers of a language live, for a tag that names no region.
-_REGIONS = {
-    **dict.fromkeys(["hi", "bn", "ta", "te", "mr", "gu", "kn", "ml", "pa", "or"], "IN"),
-    **{"en": "US", "ja": "JP", "ko": "KR", "zh": "CN", "pt": "BR", "ar": "EG", "uk": "UA", "sv": "SE"},
-    **{"da": "DK", "cs": "CZ", "el": "GR", "he": "IL", "vi": "VN", "ur": "PK", "fa": "IR"},
-}
-_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,11 +40,7 @@ class Query:
     @property
     def locale(self) -> tuple[str, str]:
         """Language and region, such as ("hi", "IN")."""
-        tag = _LANGUAGE_TAG.fullmatch((self.filter.language or "").strip())
-        if tag is None:
-            return ("hi", "IN") if re.search("[\u0900-\u097f]", self.text) else ("en", "US")
-        language = tag[1].lower()
-        return language, (tag[2] or _REGIONS.get(language, language[:2])).upper()
+        return locale_of(self.filter.language, self.text)
 
 
 @dataclass(frozen=True)
@@ -60,6 +52,7 @@ class Hit:
     publisher: str = ""
     # The publisher's own address, when `url` is only a feed's link to it.
     home: str = ""
+    paper: Paper | None = None
 
 
 def make_hit(
@@ -84,10 +77,20 @@ class SearchError(Exception):
     """A source did not answer. The message finishes a sentence that starts with the source's name."""
 
     def __init__(
-        self, message: str, *, rest: bool = False, retry: bool = True, retry_after: float = 0
+        self,
+        message: str,
+        *,
+        rest: bool = False,
+        retry: bool = True,
+        retry_after: float = 0,
+        is_unreached: bool = False,
     ) -> None:
         super().__init__(message)
         self.rest, self.retry, self.retry_after = rest, retry, retry_after
+        # Of the reply, if there was one.
+        self.status, self.location = 0, ""
+        # The fault lies on the way to the service, and not with it.
+        self.is_unreached = is_unreached
 
 
 @dataclass(frozen=True)
@@ -101,11 +104,13 @@ class Source:
     news: bool = True
 
 
-async def request(http: aiohttp.ClientSession, method: str, url: str, **options: Any) -> bytes:
+async def request(http: aiohttp.ClientSession, method: str, url: str | URL, **options: Any) -> bytes:
     # Redirects are not followed, as they would carry a key to another host.
     async with http.request(method, url, allow_redirects=False, **options) as response:
         if response.status != 200:
-            raise _status_error(response)
+            error = _status_error(response, await response.content.read(_ERROR_BYTES))
+            error.status, error.location = response.status, response.headers.get("Location", "")
+            raise error
         body = bytearray()
         async for chunk in response.content.iter_any():
             body += chunk
@@ -118,13 +123,14 @@ async def request_json(http: aiohttp.ClientSession, method: str, url: str, **opt
     return json.loads(await request(http, method, url, **options))
 
 
-def _status_error(response: aiohttp.ClientResponse) -> SearchError:
+def _status_error(response: aiohttp.ClientResponse, body: bytes) -> SearchError:
     status, wait = response.status, response.headers.get("Retry-After", "")
     if status == 429:
         return SearchError(
             "is throttling requests", retry_after=min(float(wait), 300) if wait.isdecimal() else 0
         )
-    if status in (401, 402, 403, 432, 433):
+    # Brave rejects a key with the status that it also gives to a bad parameter.
+    if status in (401, 402, 403, 432, 433) or (status == 422 and b"SUBSCRIPTION_TOKEN" in body):
         return SearchError(
             f"refused access (HTTP {status}); check its key, quota or settings", rest=True, retry=False
         )

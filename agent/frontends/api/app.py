@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
-from agent.frontends.api import instruments, mcp, openai, research, runs, tavily
+from agent.frontends.api import answers, instruments, mcp, openai, reviews, runs, tavily
 from agent.frontends.api.docs_page import docs_page
 from agent.frontends.api.errors import OpenAIProblem, Problem, TavilyProblem, install_error_replies
 from agent.frontends.api.keys import KeyGuard
@@ -40,7 +40,7 @@ def build_api(server: Server) -> FastAPI:
     api.state.server = server
     api.add_middleware(KeyGuard, server=server)
     install_error_replies(api)
-    for router in (research.router, instruments.router, runs.router):
+    for router in (answers.router, instruments.router, runs.router, reviews.router):
         api.include_router(router, responses=problems(Problem, 400, 422, *_REFUSALS))
     api.include_router(tavily.router, responses=problems(TavilyProblem, 400, 502, *_REFUSALS))
     api.include_router(openai.router, responses=problems(OpenAIProblem, 400, 404, 502, *_REFUSALS))

@@ -4,8 +4,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from agent.request import NotEmpty, Options, Question, Request, Text, Title, Url
-from agent.result import ModeName, Result
+from agent.schema.outline import Outline
+from agent.schema.output_schema import OutputSchema
+from agent.schema.request import TAKEN_BY, NotEmpty, Options, Question, Request, Text, Tidy, Title, Url, Words
+from agent.schema.result import ModeName, Result
+
+Follows = Annotated[
+    Annotated[str, Field(max_length=100), Tidy] | None,
+    Field(description="The id of your earlier deep report, to extend or redo its sections."),
+]
 
 
 def example(**body: Any) -> ConfigDict:
@@ -25,7 +32,7 @@ class VendorBody(BaseModel):
 
 class ResearchBody(Options):
     def _request(self, **fields: Any) -> Request:
-        return Request(**self.model_dump(include=set(Options.model_fields)), **fields)
+        return Request(**self.model_dump(include={*Options.model_fields, *TAKEN_BY}), **fields)
 
 
 class QuestionBody(ResearchBody):
@@ -35,6 +42,23 @@ class QuestionBody(ResearchBody):
 
     def request(self, mode: ModeName) -> Request:
         return self._request(mode=mode, question=self.question)
+
+
+class AskBody(QuestionBody):
+    output_schema: OutputSchema | None = None
+
+
+class PlanBody(AskBody):
+    model_config = example(question="Can tidal power compete on cost?")
+
+    words: Words | None = None
+    follows: Follows = None
+
+
+class DeepBody(PlanBody):
+    model_config = example(question="Can tidal power compete on cost?", outline=["Costs", "Projects"])
+
+    outline: Outline | None = Field(None, description="The sections. Without it, the model plans them.")
 
 
 class ArticleBody(ResearchBody):
@@ -65,12 +89,16 @@ class RunBody(ResearchBody):
     model_config = example(mode="topic", question="Tidal power")
 
     mode: ModeName = "ask"
-    question: Question = Field("", description="For ask, quick and topic.")
+    question: Question = Field("", description="For ask, quick, topic and deep.")
     topic: Question = Field("", description="For topic, in place of `question`.")
     title: Title | None = None
     body: Text = Field("", description="For article and write.")
     text: Text = Field("", description="For check.")
     url: Url | None = Field(None, description="In place of `body` or `text`.")
+    outline: Outline | None = Field(None, description="For deep.")
+    words: Words | None = None
+    follows: Follows = None
+    output_schema: OutputSchema | None = None
 
     def request(self) -> Request:
         question, text = self.question or self.topic, self.body or self.text

@@ -5,12 +5,14 @@ import asyncio
 from starlette.requests import Request
 from starlette.types import Message, Receive
 
-from agent.job import Job
-from agent.result import Result
-from agent.runs.admission import Caller
-from agent.runs.service import Runs
+from agent.jobs.admission import Caller
+from agent.jobs.service import Runs
+from agent.schema.job import Job
+from agent.schema.result import Result
 
 _RETRY_SECONDS = 0.5
+# How long a stream has, once the server is stopping, to say so.
+PARTING_SECONDS = 2.0
 
 
 async def answer_while_connected(connection: Request, runs: Runs, job: Job, caller: Caller) -> Result:

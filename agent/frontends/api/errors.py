@@ -9,11 +9,11 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 
-from agent.request import explain_invalid
-from agent.result import Result
-from agent.runs.admission import Refused
+from agent.jobs.admission import Refused
+from agent.schema.request import explain_invalid
+from agent.schema.result import Result
 from agent.settings import ConfigError
-from agent.store.database import StorageError
+from agent.store.database import Damaged, StorageError
 
 TAVILY_PREFIX = "/api/tavily/"
 OPENAI_PREFIX = "/api/v1/"
@@ -65,6 +65,8 @@ def error_reply(path: str, error: Exception) -> JSONResponse:
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if refused.retry_after:
         headers["Retry-After"] = str(refused.retry_after)
+    if refused.run_id:
+        headers["Location"] = f"/api/runs/{refused.run_id}"
     if refused.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     # Neither vendor's clients know 422.
@@ -72,11 +74,12 @@ def error_reply(path: str, error: Exception) -> JSONResponse:
     if path.startswith(TAVILY_PREFIX):
         return JSONResponse({"detail": {"error": str(refused)}}, vendor_status, headers)
     if path.startswith(OPENAI_PREFIX):
-        if refused.status == 502:
-            # The client would otherwise repeat the failed run twice, and each time it is paid for.
+        if refused.status == 502 or refused.run_id:
+            # The client would otherwise repeat the run twice, and each time it is paid for.
             headers["X-Should-Retry"] = "false"
         return JSONResponse(openai_problem(refused).model_dump(), vendor_status, headers)
-    return JSONResponse({"detail": str(refused)}, refused.status, headers)
+    paused = {"id": refused.run_id} if refused.run_id else {}
+    return JSONResponse({"detail": str(refused), **paused}, refused.status, headers)
 
 
 def install_error_replies(api: FastAPI) -> None:
@@ -107,6 +110,8 @@ def as_refusal(error: Exception) -> Refused:
             return Refused(422, explain_invalid(error.errors()))
         case ConfigError():
             return Refused(400, str(error))
+        case Damaged():
+            return Refused(409, str(error))
         case StorageError():
             return Refused(503, "The server's database cannot be used just now. Try again shortly.", 30)
     _log.error("a request failed", exc_info=error)

@@ -9,9 +9,9 @@ from agent.frontends.api.bodies import example
 from agent.frontends.api.errors import Problem
 from agent.frontends.api.keys import KeyHolder, ServerRuns
 from agent.grounding.rows import ClaimRow, VerdictRow
-from agent.reader import Reading, reading_of
-from agent.request import Question, Url
-from agent.runs.admission import Refused
+from agent.jobs.admission import Refused
+from agent.research.reader import Reading, reading_of
+from agent.schema.request import Question, Url
 from tools.types import Failure
 
 _MAX_ROWS = 1000
@@ -47,6 +47,7 @@ class ClaimRows(BaseModel):
 
 class VerdictRows(BaseModel):
     claims: list[VerdictRow]
+    warnings: list[str] = Field([], description="Why some claims went unjudged, if any did.")
 
 
 @router.post("/api/read", responses={502: {"model": Problem}})
@@ -61,4 +62,5 @@ async def read(body: ReadBody, runs: ServerRuns) -> Reading:
 @router.post("/api/verify")
 async def verify(body: ClaimRows, runs: ServerRuns, caller: KeyHolder) -> VerdictRows:
     """A verdict for each claim, against the evidence given with it."""
-    return VerdictRows(claims=await runs.verify(body.claims, caller))
+    verdicts, warnings = await runs.verify(body.claims, caller)
+    return VerdictRows(claims=verdicts, warnings=warnings)

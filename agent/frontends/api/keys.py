@@ -13,11 +13,12 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from agent import offload
 from agent.frontends.api.connection import replaying
 from agent.frontends.api.errors import TAVILY_PREFIX, error_reply
 from agent.frontends.server.state import Server
-from agent.runs.admission import Caller, Refused
-from agent.runs.service import Runs
+from agent.jobs.admission import Caller, Refused
+from agent.jobs.service import Runs
 from agent.settings import Settings
 from agent.store.database import StorageError
 
@@ -45,9 +46,10 @@ class KeyGuard:
         self._app, self._server = app, server
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"] not in OPEN_PATHS:
+        if scope["type"] == "http" and scope["path"].rstrip("/") not in OPEN_PATHS:
             try:
                 scope["caller"], receive = await self._identify(scope, receive)
+                offload.caller.set(scope["caller"].owner)
                 await self._server.runs.count_request(scope["caller"])
             except (Refused, StorageError) as error:
                 return await error_reply(scope["path"], error)(scope, receive, send)

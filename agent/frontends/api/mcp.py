@@ -4,6 +4,7 @@ import asyncio
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from functools import partial
 
 import anyio
@@ -14,15 +15,15 @@ from mcp.types import PARSE_ERROR, JSONRPCMessage
 from pydantic import ValidationError
 from starlette.types import Receive, Scope, Send
 
-from agent.events import Finished
 from agent.frontends.api.connection import replaying
-from agent.frontends.mcp.server import Tell, build_server
-from agent.frontends.mcp.tools import Desk
-from agent.job import Job
-from agent.request import Request as ResearchRequest
-from agent.result import Result
-from agent.runs.admission import Caller, Refused
-from agent.runs.service import Runs
+from agent.frontends.mcp.server import build_server
+from agent.frontends.mcp.tools import Tell, ToolContext
+from agent.jobs.admission import Caller, Refused
+from agent.jobs.service import Runs
+from agent.schema.events import Event, Finished
+from agent.schema.job import Job
+from agent.schema.request import Request as ResearchRequest
+from agent.schema.result import Result
 
 _CANCEL_SECONDS = 10
 _NOT_JSON_RPC = {"code": PARSE_ERROR, "message": "That is not one JSON-RPC 2.0 message."}
@@ -44,7 +45,7 @@ _ACCEPT = {"type": "string", "examples": ["application/json, text/event-stream"]
 @asynccontextmanager
 async def _lifespan(api: FastAPI) -> AsyncIterator[None]:
     # Host and Origin have been checked by the server's own guards.
-    api.state.mcp = StreamableHTTPSessionManager(build_server(_desk_for), stateless=True)
+    api.state.mcp = StreamableHTTPSessionManager(build_server(_context_for), stateless=True)
     async with api.state.mcp.run():
         yield
 
@@ -73,7 +74,7 @@ class _Handover(Response):
     },
 )
 async def mcp(connection: Request) -> Response:
-    """The tools `research`, `quick_answer`, `check`, `search` and `read`, for any MCP client."""
+    """Tools to research, check, search and read, and to start and collect a long run, for any MCP client."""
     body = (await connection.body()).removeprefix(BOM_UTF8)
     try:
         # The transport's own parser answers 500 to deep nesting and to bytes that are not text.
@@ -83,9 +84,32 @@ async def mcp(connection: Request) -> Response:
     return _Handover(body)
 
 
-def _desk_for(connection: Request, tell: Tell) -> Desk:
+@dataclass(frozen=True)
+class _QueuedRuns:
+    """The key's own runs, which go on when it hangs up."""
+
+    runs: Runs
+    caller: Caller
+
+    async def start(self, request: ResearchRequest) -> str:
+        with anyio.CancelScope(shield=True):
+            run_id = await self.runs.submit(Job(request=request), self.caller)
+        return run_id  # noqa: RET504 - a cancel scope can swallow the block
+
+    async def events(self, run_id: str) -> AsyncIterator[Event]:
+        async for _, event in self.runs.events(run_id, self.caller.owner):
+            yield event
+
+    async def cancel(self, run_id: str) -> None:
+        await self.runs.cancel(run_id, self.caller.owner)
+
+
+def _context_for(connection: Request, tell: Tell) -> ToolContext:
     runs: Runs = connection.app.state.server.runs
-    return Desk(runs.services.web, partial(_research, runs, connection.scope["caller"], tell))
+    caller = connection.scope["caller"]
+    return ToolContext(
+        runs.services.web, partial(_research, runs, caller, tell), _QueuedRuns(runs, caller), tell
+    )
 
 
 async def _research(runs: Runs, caller: Caller, tell: Tell, request: ResearchRequest) -> Result:
@@ -99,6 +123,6 @@ async def _research(runs: Runs, caller: Caller, tell: Tell, request: ResearchReq
     except (asyncio.CancelledError, anyio.ClosedResourceError, anyio.BrokenResourceError):
         # The caller hung up.
         with anyio.move_on_after(_CANCEL_SECONDS, shield=True):
-            await runs.cancel(run_id, caller.owner)
+            await runs.abandon(run_id, caller.owner)
         raise
     raise Refused(404, "The run was deleted before it finished.")

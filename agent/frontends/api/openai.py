@@ -9,19 +9,20 @@ from pydantic import BaseModel
 from sse_starlette import EventSourceResponse
 from starlette.background import BackgroundTask
 
-from agent.effects import compute
-from agent.events import Finished
-from agent.frontends.api.connection import answer_while_connected
+from agent.frontends.api.connection import PARTING_SECONDS, answer_while_connected
 from agent.frontends.api.errors import as_refusal, openai_problem, why_not
 from agent.frontends.api.keys import KeyHolder, ServerRuns
+from agent.frontends.api.openai_paragraphs import SentParagraphs, continued, remainder
 from agent.frontends.api.openai_reply import ChatCompletion, completion_id, completion_of
-from agent.frontends.api.openai_request import ChatBody, mode_named
-from agent.job import Job
-from agent.modes import MODES
-from agent.plaintext import escape_markdown
-from agent.result import USEFUL, ModeName, Result
-from agent.runs.admission import Refused
-from agent.runs.service import Runs
+from agent.frontends.api.openai_request import ChatBody, StreamOptions, mode_named
+from agent.frontends.download import drawn
+from agent.jobs.admission import Refused
+from agent.jobs.service import Runs
+from agent.research.modes import MODES
+from agent.schema.events import Finished, Progress
+from agent.schema.job import Job
+from agent.schema.result import USEFUL, ModeName, Result
+from tools.text.plaintext import escape_markdown
 
 _KEEP_ALIVE_SECONDS = 2
 
@@ -52,17 +53,18 @@ async def chat_completion(
     request, history = body.request(), body.history()
     if not body.stream:
         job = runs.job_to_wait_for(request).model_copy(update={"history": history})
-        return await _completion(await answer_while_connected(connection, runs, job, caller))
+        return await _completion(await answer_while_connected(connection, runs, job, caller), job)
     job = Job(request=request, history=history)
     # Before the stream opens, so that a refusal still has its status.
     await runs.submit(job, caller)
     return EventSourceResponse(
-        _stream(runs, job, caller.owner, with_usage=body.stream_options.include_usage),
+        _stream(runs, job, caller.owner, body.stream_options),
         sep="\n",
         ping=_KEEP_ALIVE_SECONDS,
         send_timeout=60,
+        shutdown_grace_period=PARTING_SECONDS,
         # Also run after a hang-up. A run that has ended is left as it is.
-        background=BackgroundTask(runs.cancel, job.id, caller.owner),
+        background=BackgroundTask(runs.abandon, job.id, caller.owner),
     )
 
 
@@ -78,13 +80,13 @@ async def show_model(model: Annotated[str, Path(examples=["quick"])]) -> Model:
     return Model(id=mode_named(model))
 
 
-async def _completion(result: Result) -> ChatCompletion:
+async def _completion(result: Result, job: Job, content: str | None = None) -> ChatCompletion:
     if result.status not in USEFUL:
         raise Refused(502, why_not(result))
-    return await compute(completion_of, result)
+    return await drawn(completion_of, result, job.request.output_schema is not None, content)
 
 
-async def _stream(runs: Runs, job: Job, owner: str, *, with_usage: bool) -> AsyncIterator[str]:
+async def _stream(runs: Runs, job: Job, owner: str, options: StreamOptions) -> AsyncIterator[str]:
     head = {
         "id": completion_id(job.id),
         "object": "chat.completion.chunk",
@@ -95,13 +97,25 @@ async def _stream(runs: Runs, job: Job, owner: str, *, with_usage: bool) -> Asyn
     def chunk(finish_reason: str | None = None, **delta: Any) -> str:
         return json.dumps({**head, "choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]})
 
+    by_paragraph = options.by_paragraph and job.request.output_schema is None
+    paragraphs = SentParagraphs("hindi_article" if MODES[job.request.mode].translates else "report")
+    early = ""
     yield chunk(role="assistant", content="")
     try:
-        async for _, event in runs.events(job.id, owner):
+        async for _, event in runs.events_with_text(job.id, owner):
             if isinstance(event, Finished):
-                completion = await _completion(event.result)
+                content = None
+                if by_paragraph:
+                    content = early + await drawn(remainder, paragraphs.name, paragraphs.sent, event.result)
+                completion = await _completion(event.result, job, content)
                 break
-            yield chunk(reasoning_content=f"{escape_markdown(event.text)}\n\n")
+            if isinstance(event, Progress):
+                yield chunk(reasoning_content=f"{escape_markdown(event.text)}\n\n")
+            elif by_paragraph and (due := paragraphs.due_after(event)):
+                words = await drawn(continued, paragraphs.name, paragraphs.sent, due)
+                paragraphs.sent += [each.marked for each in due]
+                early += words
+                yield chunk(content=words)
         else:
             raise Refused(404, "The run was deleted before it finished.")
     except Exception as error:
@@ -109,8 +123,9 @@ async def _stream(runs: Runs, job: Job, owner: str, *, with_usage: bool) -> Asyn
         yield openai_problem(as_refusal(error)).model_dump_json()
     else:
         choice = completion.choices[0]
-        yield chunk(**choice.message.model_dump(include={"content", "annotations"}))
+        annotations = [each.model_dump() for each in choice.message.annotations]
+        yield chunk(content=choice.message.content[len(early) :], annotations=annotations)
         yield chunk(choice.finish_reason)
-        if with_usage:
+        if options.include_usage:
             yield json.dumps({**head, "choices": [], "usage": completion.usage.model_dump()})
     yield "[DONE]"

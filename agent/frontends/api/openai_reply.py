@@ -1,17 +1,15 @@
 """A result as OpenAI's chat completion."""
 
-import re
+import json
 from typing import Literal
 from urllib.parse import unquote
 
 from pydantic import BaseModel, Field
 
 from agent.frontends.answer_text import answer_text
-from agent.result import ModeName, Result
+from agent.schema.result import ModeName, Result
+from tools.text.links import find_links
 from tools.urls import canonical
-
-# The one way in which our Markdown writer spells a link. Escapes are matched so as to be stepped over.
-_LINK = re.compile(r"\\.|\[(?:\\.|[^\\\[\]])*\]\((?P<target>https?://(?:\\.|[^\\\s()])+)\)", re.IGNORECASE)
 
 
 class UrlCitation(BaseModel):
@@ -59,8 +57,10 @@ def completion_id(run_id: str) -> str:
     return f"chatcmpl-{run_id}"
 
 
-def completion_of(result: Result) -> ChatCompletion:
-    content, used = answer_text(result), result.usage
+def completion_of(result: Result, as_data: bool = False, content: str | None = None) -> ChatCompletion:
+    if content is None:
+        content = json.dumps(result.data, ensure_ascii=False) if as_data else answer_text(result)
+    used = result.usage
     message = AssistantMessage(content=content, annotations=_annotations(content, result))
     return ChatCompletion(
         id=completion_id(result.id),
@@ -82,16 +82,12 @@ def _annotations(content: str, result: Result) -> list[Annotation]:
     retrieved = {_page(source.url): source for source in result.documents if source.state != "failed"}
     citations = [
         UrlCitation(
-            url=source.url, title=source.title or source.url, start_index=link.start(), end_index=link.end()
+            url=source.url, title=source.title or source.url, start_index=link.start, end_index=link.end
         )
-        for link in _LINK.finditer(content)
-        if link["target"] and (source := retrieved.get(_page(_unescaped(link["target"]))))
+        for link in find_links(content, {})
+        if link.kind == "inline" and (source := retrieved.get(_page(link.url)))
     ]
     return [Annotation(url_citation=citation) for citation in citations]
-
-
-def _unescaped(target: str) -> str:
-    return target.replace("\\", "").replace("&amp;", "&")
 
 
 def _page(url: str) -> str:

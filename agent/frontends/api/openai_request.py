@@ -3,19 +3,20 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from agent.frontends.api.bodies import ResearchBody, VendorBody, example
-from agent.job import Exchange
-from agent.modes import MODES
-from agent.request import MAX_QUESTION_CHARS, TEXT_MODES, Request, Tidy, split_article
-from agent.result import ModeName
-from agent.runs.admission import Refused
+from agent.jobs.admission import Refused
+from agent.research.modes import MODES
+from agent.schema.job import Exchange
+from agent.schema.output_schema import OutputSchema
+from agent.schema.request import MAX_QUESTION_CHARS, TAKEN_BY, Request, Tidy
+from agent.schema.result import ModeName
+from tools.text.links import is_one_address
 
 # A run shows the model no more of the conversation than this, so no more is stored.
 _EXCHANGES = 6
 _EXCHANGE_CHARS = 12_000
-_ONLY_AN_ADDRESS = re.compile(r"https?://\S+")
 _RECEIPT = re.compile(r"#:~:text=(?:\\.|[^\s)\\])*")
 
 
@@ -41,10 +42,18 @@ class ChatMessage(VendorBody):
 
 class StreamOptions(VendorBody):
     include_usage: bool = False
+    by_paragraph: bool = Field(
+        False, description="Send each paragraph once its verdicts are final, and the notices after the text."
+    )
 
 
-class ResponseFormat(BaseModel):
-    type: Literal["text"]
+class NamedSchema(VendorBody):
+    content: OutputSchema = Field(alias="schema")
+
+
+class ResponseFormat(VendorBody):
+    type: Literal["text", "json_schema"]
+    json_schema: NamedSchema | None = None
 
 
 class ChatBody(VendorBody, ResearchBody):
@@ -68,7 +77,17 @@ class ChatBody(VendorBody, ResearchBody):
         system = [message.text for message in self.messages if message.role in ("system", "developer")]
         # Cut, not refused: a front end's system prompt is seldom its user's to shorten.
         context = "\n\n".join(filter(None, [self.context, *system]))[:MAX_QUESTION_CHARS].strip() or None
-        return self._request(mode=mode, **_input(mode, text)).model_copy(update={"context": context})
+        request = self._request(mode=mode, output_schema=self._schema(mode), **_input(mode, text))
+        return request.model_copy(update={"context": context})
+
+    def _schema(self, mode: ModeName) -> dict[str, Any] | None:
+        if self.response_format is None or self.response_format.type == "text":
+            return None
+        if mode not in (modes := TAKEN_BY["output_schema"]):
+            raise Refused(400, f"response_format json_schema needs the model {' or '.join(modes)}.")
+        if self.response_format.json_schema is None:
+            raise Refused(400, "response_format needs its json_schema.")
+        return self.response_format.json_schema.content
 
     def history(self) -> tuple[Exchange, ...]:
         pairs: list[tuple[list[str], list[str]]] = []
@@ -105,12 +124,8 @@ def mode_named(model: str) -> ModeName:
 
 
 def _input(mode: ModeName, text: str) -> dict[str, str | None]:
-    if mode not in TEXT_MODES:
-        return {"question": text}
-    if _ONLY_AN_ADDRESS.fullmatch(text):
-        return {"url": text}
-    title, body = (None, text) if mode == "check" else split_article(text)
-    return {"title": title, "text": body}
+    takes = MODES[mode].input
+    return {"url": text} if takes.is_text and is_one_address(text) else takes.fields(text)
 
 
 def _joined(texts: list[str]) -> str:

@@ -15,6 +15,7 @@ _GROUPS = {
     "Research": "Ask and wait. These answer within 170 seconds unless `deadline_s` says otherwise.",
     "Reader and checker": "The two halves of research, each on its own.",
     "Runs": "Submit now and collect later. A run survives a restart of the server.",
+    "Review": "Correct or dismiss the claims of an ended run, and share it.",
     "Tavily": "Give a Tavily client `/api/tavily` as its base address.",
     "OpenAI": "Give an OpenAI client `/api/v1` as its base address. The models are the modes.",
     "MCP": "The Model Context Protocol, over streamable HTTP.",
@@ -23,8 +24,8 @@ _GROUPS = {
 _MEANINGS = {
     "400": "The request cannot be used. The message says why.",
     "401": "The key is missing or wrong.",
-    "404": "There is no such run or model.",
-    "409": "The run has not ended, or the Idempotency-Key was used for another request.",
+    "404": "There is no such run, claim or model.",
+    "409": "The run has not ended, the version is stale, or the Idempotency-Key is another request's.",
     "413": "The body is over the size limit.",
     "422": "A field is missing, empty, too long or of the wrong kind.",
     "429": "A limit of a public server was reached. `Retry-After` says for how long.",

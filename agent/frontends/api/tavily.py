@@ -21,9 +21,11 @@ from agent.frontends.api.tavily_shapes import (
     TavilyResults,
     TavilySearch,
 )
-from agent.reader import reading_of
-from agent.result import USEFUL
-from agent.runs.admission import Refused
+from agent.jobs.admission import Refused
+from agent.research.reader import reading_of
+from agent.schema.result import USEFUL
+from tools.errors import ToolError
+from tools.search.google_news import is_feed_link
 from tools.types import Document, Failure, SourceFilter
 from tools.web import Web
 
@@ -86,10 +88,11 @@ async def tavily_extract(body: TavilyExtract, runs: ServerRuns) -> TavilyPages:
 
 
 async def _results(body: TavilySearch, hits: Sequence[Document], web: Web) -> list[TavilyHit]:
-    # Spares, for those whose own page turns out to be dated outside the range.
-    candidates = [hit for hit in hits if body.admits(hit.published)][
-        : body.max_results * (1 + body.has_dates)
-    ]
+    # Spares, for those whose own page turns out to be dated outside the range, or whose link is no use.
+    wanted = body.max_results * (2 if body.has_dates or body.topic == "news" else 1)
+    admitted = [hit for hit in hits if body.admits(hit.published)]
+    candidates = await _with_publishers_addresses(admitted[:wanted], web)
+    candidates = candidates[: body.max_results * (1 + body.has_dates)]
     wants_text = body.include_raw_content or body.search_depth == "advanced"
     domains = body.filter().model_copy(update={"recency": None})
 
@@ -106,6 +109,20 @@ async def _results(body: TavilySearch, hits: Sequence[Document], web: Web) -> li
             dated = hit.model_copy(update={"published": published})
             results.append(await _result(body, dated, page, rank=len(results)))
     return results
+
+
+async def _with_publishers_addresses(hits: list[Document], web: Web) -> list[Document]:
+    """A caller can do nothing with a news feed's own link, so a hit whose link will not decode is dropped."""
+
+    async def decoded(hit: Document) -> Document | None:
+        if not is_feed_link(hit.url):
+            return hit
+        try:
+            return hit.model_copy(update={"url": await web.decoder.decode(hit.url)})
+        except ToolError:
+            return None
+
+    return list(filter(None, await asyncio.gather(*map(decoded, hits))))
 
 
 async def _result(body: TavilySearch, hit: Document, page: Document | None, rank: int) -> TavilyHit:

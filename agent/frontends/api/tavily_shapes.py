@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from agent.frontends.api.bodies import VendorBody, example
-from agent.languages import language_tag
-from agent.request import MAX_DOMAINS, MAX_URLS, NotEmpty, Question, Request, Tidy
-from tools.dates import today
-from tools.quality import RECENCY_DAYS
+from agent.schema.request import MAX_DOMAINS, MAX_URLS, NotEmpty, Question, Request, Tidy
+from tools.search.quality import RECENCY_DAYS
+from tools.text.dates import today
+from tools.text.languages import language_tag
 from tools.types import Recency, SourceFilter
 
 _SHORT_RANGES = {recency[0]: recency for recency in RECENCY_DAYS}

@@ -6,13 +6,13 @@ from typing import Any
 import chainlit as cl
 from chainlit.input_widget import InputWidget, Select, Switch, TextInput
 
-from agent.briefing.latest import latest_briefing
+from agent.briefing.latest import editions
 from agent.frontends.chat.identity import login_name
 from agent.frontends.server.state import Server
 from agent.llm.endpoint import configured_providers
-from agent.modes import MODES
-from agent.providers import NO_PROVIDER
-from agent.result import ModeName
+from agent.llm.providers import NO_PROVIDER
+from agent.research.modes import MODES
+from agent.schema.result import ModeName
 from agent.settings import Settings
 
 ANY_TIME = "any"
@@ -29,36 +29,8 @@ PANEL_LABELS = {
 }
 
 _PICKER = "mode"
-# An icon from Lucide, and what to give the mode.
-_ABOUT: dict[ModeName, tuple[str, str]] = {
-    "ask": ("search", "A full write-up, with a source beside each claim"),
-    "quick": ("zap", "A short answer to a short question"),
-    "topic": ("book-open", "Name a topic and get a report in five sections"),
-    "article": ("newspaper", "Paste, link or attach an article to fill its gaps"),
-    "write": ("pen-line", "The same research, woven into a new Hindi article"),
-    "check": ("list-checks", "Paste, link or attach a draft for a verdict on each claim"),
-}
-_MOON_LANDING = (
-    "India lands near the Moon's south pole\n\n"
-    "Chandrayaan-3 touched down on 23 August 2023. Its rover studied the soil around the landing site."
-)
-_STARTERS: dict[ModeName, dict[str, str]] = {
-    "ask": {
-        "Heat pumps in the cold": "How well do heat pumps work in very cold weather, and at what cost?",
-        "UPI and Pix compared": "How do India's UPI and Brazil's Pix compare in volume and fees?",
-    },
-    "quick": {
-        "India's repo rate": "What is the Reserve Bank of India's repo rate now?",
-        "गंगा कितनी लंबी है?": "गंगा नदी कितनी लंबी है?",
-    },
-    "topic": {"Sodium-ion batteries": "Sodium-ion batteries", "Deep-sea mining": "Deep-sea mining"},
-    "article": {"Fill the gaps in a Moon story": _MOON_LANDING},
-    "write": {"Retell a Moon story in Hindi": _MOON_LANDING},
-    "check": {
-        "A draft with one mistake": "The Eiffel Tower opened in 1889. It is 530 metres tall. "
-        "It was built for that year's World's Fair in Paris."
-    },
-}
+# Among the starters. Each edition offers the one before it.
+_EDITIONS = 8
 _RECENCY = {
     "Any time": ANY_TIME,
     "The past day": "day",
@@ -70,8 +42,8 @@ _RECENCY = {
 
 def mode_picker(chosen: ModeName) -> list[dict[str, Any]]:
     options = [
-        cl.ModeOption(name, MODES[name].label, about, icon, default=name == chosen)
-        for name, (icon, about) in _ABOUT.items()
+        cl.ModeOption(name, mode.label, mode.about, mode.icon, default=name == chosen)
+        for name, mode in MODES.items()
     ]
     return [cl.Mode(_PICKER, "Mode", options).to_dict()]
 
@@ -87,22 +59,20 @@ def chosen_mode(message: Mapping[str, Any]) -> ModeName:
 async def starters(server: Server, user: cl.User | None) -> list[cl.StarterCategory]:
     categories = [
         cl.StarterCategory(
-            MODES[mode].label,
-            starters=[cl.Starter(label, text, command=MODES[mode].label) for label, text in examples.items()],
+            mode.label,
+            starters=[cl.Starter(label, text, command=mode.label) for label, text in mode.starters.items()],
         )
-        for mode, examples in _STARTERS.items()
+        for mode in MODES.values()
     ]
-    if await briefing_for(server, user):
-        categories.append(
-            cl.StarterCategory("Briefing", starters=[cl.Starter(BRIEFING, "What changed?", BRIEFING)])
-        )
+    if dates := list(await briefings_for(server, user))[:_EDITIONS]:
+        labels = [BRIEFING, *dates[1:]]
+        listed = [cl.Starter(label, date, BRIEFING) for label, date in zip(labels, dates, strict=True)]
+        categories.append(cl.StarterCategory("Briefing", starters=listed))
     return categories
 
 
-async def briefing_for(server: Server, user: cl.User | None) -> str | None:
-    return await latest_briefing(
-        server.runs.services, login_name(user) if user else None, public=server.public
-    )
+async def briefings_for(server: Server, user: cl.User | None) -> dict[str, str]:
+    return await editions(server.runs.services, login_name(user) if user else None, public=server.public)
 
 
 def settings_panel(settings: Settings, values: Mapping[str, Any]) -> list[dict[str, Any]]:

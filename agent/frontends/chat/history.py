@@ -7,14 +7,14 @@ from typing import Any
 from chainlit.data.base import BaseDataLayer
 from chainlit.types import PageInfo, PaginatedResponse, Pagination, ThreadDict, ThreadFilter
 from chainlit.user import PersistedUser, User
-from chainlit.utils import timestamp_utc
 from fastapi import HTTPException
 
+from agent.frontends.chainlit_adapter import timestamp_utc
 from agent.frontends.server.sockets import is_uuid
 from agent.frontends.server.state import Server
-from agent.plaintext import one_line
 from agent.store.chats import Chat, ChatStore
 from agent.store.database import StorageError
+from tools.text.plaintext import one_line
 
 _NAME_CHARS = 100
 _MAX_PAGE = 100
@@ -48,10 +48,7 @@ class History(BaseDataLayer):
         with suppress(ValueError):
             before = float(pagination.cursor or "")
         with _explained():
-            found = await self._server.runs.services.store.search(words, owner, limit=size) if words else []
-            chats = await self._chats.newest(
-                owner, size + 1, before=before, named=words, runs=[result.id for result in found]
-            )
+            chats = await self._chats.newest(owner, size + 1, before=before, holding=words)
         page = chats[:size]
         cursor = repr(page[-1].updated_at) if page else None
         return PaginatedResponse(PageInfo(len(chats) > size, None, cursor), list(map(_thread, page)))

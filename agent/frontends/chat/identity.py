@@ -2,20 +2,26 @@
 
 import hashlib
 import hmac
+import secrets
 from typing import Any
 
 import chainlit as cl
-from chainlit.auth import get_token_from_cookies, is_oauth_enabled
-from chainlit.auth.jwt import decode_jwt, get_jwt_secret
-from chainlit.config import config
-from chainlit.oauth_providers import get_configured_oauth_providers
 from jwt import InvalidTokenError
 from starlette.datastructures import Headers
 from starlette.requests import cookie_parser
 from starlette.types import Scope
 
+from agent.frontends.chainlit_adapter import (
+    decode_jwt,
+    get_configured_oauth_providers,
+    get_jwt_secret,
+    get_token_from_cookies,
+    is_oauth_enabled,
+    set_callbacks,
+)
+from agent.frontends.chat.allowed import is_allowed, names_of
 from agent.frontends.server.guards import client_address
-from agent.runs.admission import Caller
+from agent.jobs.admission import Caller
 from agent.settings import Settings
 
 _VISITOR = "visitor:"
@@ -27,22 +33,26 @@ def install_login(settings: Settings) -> None:
         offered = _seal(f"{name.strip()}:{password}")
         if not _is_current(offered, settings):
             return None
-        return cl.User(_LOGIN + name.strip(), name.strip(), {"seal": offered})
+        return cl.User(_LOGIN + name.strip(), name.strip(), {"seal": offered, "login": secrets.token_hex(16)})
 
-    async def by_oauth(provider: str, _token: str, _profile: Any, user: cl.User, *_: Any) -> cl.User:
+    async def by_oauth(provider: str, _token: str, profile: Any, user: cl.User, *_: Any) -> cl.User | None:
+        names = names_of(str(user.identifier), profile)
+        if not user.identifier or not is_allowed(provider, names, settings.oauth_allow):
+            return None
+        claims = {"oauth": provider, "names": names, "login": secrets.token_hex(16)}
         # A password login's name holds no colon, so the two kinds cannot be taken for each other.
-        return cl.User(f"{_LOGIN}{provider}:{user.identifier}", user.identifier, {"oauth": provider})
+        return cl.User(f"{_LOGIN}{provider}:{user.identifier}", user.identifier, claims)
 
     async def by_cookie(headers: Headers) -> cl.User | None:
         return signed_in(headers)
 
     if settings.logins:
-        config.code.password_auth_callback = by_password
+        set_callbacks(password_auth_callback=by_password)
     if get_configured_oauth_providers():
-        config.code.oauth_callback = by_oauth
+        set_callbacks(oauth_callback=by_oauth)
     if not asks_for_login(settings):
         # Chainlit keeps a history only if it has some way to tell people apart.
-        config.code.header_auth_callback = by_cookie
+        set_callbacks(header_auth_callback=by_cookie)
 
 
 def asks_for_login(settings: Settings) -> bool:
@@ -60,10 +70,14 @@ def signed_in(headers: Headers) -> cl.User | None:
         return None
 
 
-def is_still_welcome(user: cl.User, settings: Settings) -> bool:
-    """A token outlives the password, the provider or the open door that it was issued under."""
-    by_oauth = user.metadata.get("oauth") in get_configured_oauth_providers()
-    return by_oauth or _is_current(str(user.metadata.get("seal")), settings)
+def login_id(headers: Headers, settings: Settings) -> str | None:
+    """None unless the token's password, or its provider and account, would still be let in."""
+    claims = user.metadata if (user := signed_in(headers)) else {}
+    if (provider := claims.get("oauth")) in get_configured_oauth_providers():
+        is_welcome = is_allowed(str(provider), claims.get("names", ()), settings.oauth_allow)
+    else:
+        is_welcome = _is_current(str(claims.get("seal")), settings)
+    return claims.get("login") if is_welcome else None
 
 
 def login_name(user: cl.User) -> str | None:

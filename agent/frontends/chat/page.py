@@ -1,36 +1,25 @@
 """Chainlit's page, in our words and with nothing from other sites."""
 
 import json
-import logging
 import re
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-import chainlit.server
-from chainlit.config import config, public_dir
+from agent.frontends.chainlit_adapter import PUBLIC_FOLDER, edit_page, english_wording
 
 # The content policy stops a stylesheet, but not a browser's early connection to its host.
 _OTHER_SITES = re.compile(r'<(?:link|meta)\b[^>]*"https://[^>]*>')
 
 
 def install_page() -> None:
-    template = chainlit.server.get_html_template
-
-    @cache
-    def page(root_path: str) -> str:
-        return _OTHER_SITES.sub("", template(root_path))
-
-    chainlit.server.get_html_template = page
-    # It would be logged at every page load.
-    logging.getLogger("chainlit").addFilter(lambda record: "Translated markdown" not in str(record.msg))
+    edit_page(lambda page: _OTHER_SITES.sub("", page))
 
 
 @cache
 def wording() -> dict[str, Any]:
     """Chainlit's English, with the entries of `public/wording.json` in place of its own."""
-    words: dict[str, Any] = config.load_translation("en-US")
-    for path, text in json.loads(Path(public_dir, "wording.json").read_bytes()).items():
+    words = english_wording()
+    for path, text in json.loads((PUBLIC_FOLDER / "wording.json").read_bytes()).items():
         *groups, name = path.split(".")
         place = words
         for group in groups:

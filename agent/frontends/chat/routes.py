@@ -7,15 +7,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from agent.export.formats import FORMATS
+from agent import offload
 from agent.frontends.api.errors import error_reply
+from agent.frontends.chat.desk_routes import DeskRoutes
 from agent.frontends.chat.identity import caller_for, signed_in
 from agent.frontends.chat.page import wording
 from agent.frontends.chat.uploads import receive_upload
-from agent.frontends.download import download_reply
 from agent.frontends.server.state import Server
-from agent.result import UNFINISHED
-from agent.runs.admission import Caller, Refused
+from agent.jobs.admission import Caller, Refused
 from agent.store.database import StorageError
 
 # Features of Chainlit's that this chat does not have.
@@ -38,6 +37,7 @@ def chat_routes(server: Server) -> list[Route]:
             if (user := signed_in(request.headers)) is None:
                 return JSONResponse({"detail": "Log in first."}, 401)
             caller = caller_for(user, request.scope, server.settings)
+            offload.caller.set(caller.subject)
             try:
                 with suppress(StorageError):
                     await server.runs.count_request(caller)
@@ -50,18 +50,14 @@ def chat_routes(server: Server) -> list[Route]:
     async def upload(request: Request, caller: Caller) -> Response:
         return JSONResponse(await receive_upload(request, caller, server.settings))
 
-    async def download(request: Request, caller: Caller) -> Response:
-        format = request.path_params["format"]
-        record = await server.runs.record(str(request.path_params["run_id"]), caller.owner)
-        if record is None or format not in FORMATS or record.result.status in UNFINISHED:
-            raise Refused(404, "That answer is not stored for this browser. Ask again, or use Copy.")
-        return await download_reply(record, format)
-
     async def translations(_: Request) -> Response:
         return JSONResponse({"translation": wording()})
 
     return [
-        Route("/download/{run_id:uuid}.{format}", for_people(download)),
+        *(
+            Route(path, for_people(handle), methods=[method])
+            for method, path, handle in DeskRoutes(server).table
+        ),
         Route("/project/file", for_people(upload), methods=["POST"]),
         Route("/set-session-cookie", _nothing_to_do, methods=["POST"]),
         Route("/project/translations", translations),

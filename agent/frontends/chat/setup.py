@@ -1,17 +1,18 @@
 """Attaching the chat to the server."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from chainlit.config import config
-from chainlit.session import ws_sessions_id
 from fastapi import FastAPI
 
+from agent.frontends.chainlit_adapter import all_sessions, set_callbacks
 from agent.frontends.chat.controls import starters
 from agent.frontends.chat.handlers import install_handlers
 from agent.frontends.chat.history import History
 from agent.frontends.chat.identity import install_login
+from agent.frontends.chat.logouts import watch_logins
 from agent.frontends.chat.page import install_page
 from agent.frontends.chat.routes import chat_routes
 from agent.frontends.chat.visitors import Visitors
@@ -28,8 +29,9 @@ def install_chat(app: FastAPI, server: Server) -> None:
     install_login(server.settings)
     install_handlers(server)
     install_page()
-    config.code.data_layer = lambda: History(server)
-    config.code.set_starter_categories = lambda user, *_: starters(server, user)
+    set_callbacks(
+        data_layer=lambda: History(server), set_starter_categories=lambda user, *_: starters(server, user)
+    )
     # Before Chainlit's own, some of which they replace.
     app.router.routes[:0] = chat_routes(server)
     app.add_middleware(Visitors, server=server)
@@ -40,9 +42,11 @@ async def chat_lifespan(server: Server) -> AsyncIterator[None]:
     """Entered once `server.runs` is ready."""
     with suppress(StorageError):
         offer_auth_secret(await server.runs.services.database.write(partial(stable_secret, name="chat_auth")))
+    watching = asyncio.create_task(watch_logins(server))
     try:
         yield
     finally:
+        watching.cancel()
         # With them go the uploads that were never sent.
-        for session in list(ws_sessions_id.values()):
+        for session in all_sessions():
             await session.delete()

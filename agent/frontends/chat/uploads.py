@@ -1,20 +1,20 @@
-"""Attachments, from when they are uploaded until they are read. Only their text is kept."""
+"""Attachments, from when they are uploaded until they are read."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from chainlit.session import WebsocketSession, ws_sessions_id
 from chainlit.types import FileDict
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect, Request
 
+from agent.frontends.chainlit_adapter import Session, all_sessions, scope_of, session_named
 from agent.frontends.chat.identity import caller_for
 from agent.frontends.server.guards import MAX_UPLOAD_BYTES
-from agent.plaintext import one_line
-from agent.runs.admission import Caller, Refused
+from agent.jobs.admission import Caller, Refused
 from agent.settings import Settings
+from tools.text.plaintext import one_line
 
 # Uploaded, or on their way, and not yet sent with a message.
 WAITING_FILES = 20
@@ -26,7 +26,7 @@ _arriving: Counter[str] = Counter()
 
 
 async def receive_upload(request: Request, caller: Caller, settings: Settings) -> Any:
-    session = WebsocketSession.get_by_id(request.query_params.get("session_id", ""))
+    session = session_named(request.query_params.get("session_id", ""))
     if session is None or session.user is None or session.user.identifier != caller.owner:
         raise Refused(
             404, "This tab has lost its session, or its cookies are blocked. Reload, or open a new tab."
@@ -52,7 +52,7 @@ async def receive_upload(request: Request, caller: Caller, settings: Settings) -
             del _arriving[caller.subject]
 
 
-async def discard_uploads(session: WebsocketSession, files: Sequence[FileDict]) -> None:
+async def discard_uploads(session: Session, files: Sequence[FileDict]) -> None:
     for file in files:
         session.files.pop(file["id"], None)
         await asyncio.to_thread(file["path"].unlink, missing_ok=True)
@@ -60,10 +60,10 @@ async def discard_uploads(session: WebsocketSession, files: Sequence[FileDict]) 
 
 def _make_sure_of_room(caller: Caller, settings: Settings) -> None:
     theirs, total = _arriving[caller.subject], _arriving.total() * MAX_UPLOAD_BYTES
-    for session in ws_sessions_id.values():
+    for session in all_sessions():
         if session.files and session.user:
             total += sum(file["size"] for file in session.files.values())
-            if caller_for(session.user, session.environ["asgi.scope"], settings).subject == caller.subject:
+            if caller_for(session.user, scope_of(session), settings).subject == caller.subject:
                 theirs += len(session.files)
     if theirs >= WAITING_FILES:
         raise Refused(

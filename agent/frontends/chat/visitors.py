@@ -5,14 +5,15 @@ import secrets
 import time
 from functools import partial
 
-from chainlit.auth import create_jwt
-from chainlit.auth.cookie import _auth_cookie_name
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from agent.frontends.chat.identity import address_of, asks_for_login, is_still_welcome, signed_in, visitor
+from agent.frontends.api.errors import error_reply
+from agent.frontends.chainlit_adapter import AUTH_COOKIE, create_jwt
+from agent.frontends.chat.identity import address_of, asks_for_login, visitor
+from agent.frontends.chat.logouts import are_logged_in, log_out
 from agent.frontends.server.guards import is_loopback
 from agent.frontends.server.state import Server
 from agent.store.database import StorageError
@@ -48,8 +49,14 @@ class Visitors:
                 wait = {"Retry-After": str(60 - int(time.time() % 60))}
                 reply = JSONResponse({"detail": "Too many attempts. Wait a minute."}, 429, wait)
                 return await reply(scope, receive, send)
-            user = signed_in(Headers(scope=scope))
-            if not (user and is_still_welcome(user, settings)):
+            try:
+                if scope["path"] == "/logout" and scope.get("method") == "POST":
+                    await log_out(self._server, scope)
+                elif not all(await are_logged_in(self._server, [scope])):
+                    _replace_token(scope, None)
+            except StorageError as error:
+                if scope["type"] == "http":
+                    return await error_reply(scope["path"], error)(scope, receive, send)
                 _replace_token(scope, None)
         else:
             # Signing in on every request needs no login page, no stored user and no lasting secret.
@@ -72,15 +79,17 @@ class Visitors:
         """A frame on another site keeps only partitioned cookies, which browsers refuse over plain HTTP."""
         request = HTTPConnection(scope)
         proxied = request.headers.get("x-forwarded-proto", "").lower().startswith("https")
-        secure = proxied or request.url.is_secure or is_loopback(request.url.hostname or "")
+        # Chromium and Firefox make an exception for loopback. Safari does not, so only a frame relies on it.
+        is_framed = request.headers.get("sec-fetch-dest") == "iframe"
+        secure = proxied or request.url.is_secure or (is_framed and is_loopback(request.url.hostname or ""))
         return "; SameSite=None; Secure; Partitioned" if secure and self._server.public else "; SameSite=Lax"
 
 
 def _replace_token(scope: Scope, token: str | None) -> None:
     headers = MutableHeaders(scope=scope)
     pairs = [pair.strip() for pair in ";".join(headers.getlist("cookie")).split(";")]
-    kept = [pair for pair in pairs if pair and not pair.startswith(_auth_cookie_name)]
-    headers["cookie"] = "; ".join([*kept, f"{_auth_cookie_name}={token}"] if token else kept)
+    kept = [pair for pair in pairs if pair and not pair.startswith(AUTH_COOKIE)]
+    headers["cookie"] = "; ".join([*kept, f"{AUTH_COOKIE}={token}"] if token else kept)
     # Chainlit would take a token from here too.
     del headers["authorization"]
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from agent.frontends.cli import console
-from agent.plaintext import one_line
 from agent.settings import ConfigError
+from tools.text.plaintext import one_line
 
 if TYPE_CHECKING:
     from agent.briefing.plan import Plan
     from agent.briefing.shapes import Briefing
-    from agent.job import Job
-    from agent.result import Result
-    from agent.services import Services
+    from agent.research.services import Services
+    from agent.schema.job import Job
+    from agent.schema.result import Result
 
 
 def brief(
@@ -61,9 +61,9 @@ async def _compose(plan: "Plan", file: Path, fresh: bool, services: "Services") 
     from agent.briefing.compose import compose
     from agent.briefing.files import one_at_a_time
     from agent.briefing.plan import file_key
-    from agent.effects import DirectJournal
     from agent.llm.endpoint import endpoint_for
-    from agent.research import research
+    from agent.research.pipeline import research
+    from agent.research.steps import DirectJournal
 
     # Cron mails whatever a job prints, so progress is only for a person who is watching.
     is_watched = sys.stderr.isatty()

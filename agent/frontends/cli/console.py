@@ -2,18 +2,20 @@
 
 import logging
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import typer
 
-from agent.plaintext import one_line, printable
 from agent.settings import ConfigError, Settings, load_settings
+from tools.text.plaintext import one_line, printable
 
 if TYPE_CHECKING:
-    from agent.events import Progress
-    from agent.result import Result
-    from agent.services import Services
+    from agent.research.services import Services
+    from agent.research.steps import Reader
+    from agent.schema.events import Progress
+    from agent.schema.result import Result
 
 _T = TypeVar("_T")
 
@@ -31,7 +33,7 @@ def fail(message: str, status: int = BAD_USAGE) -> NoReturn:
 
 
 def configure(console_level: int = logging.ERROR) -> Settings:
-    from agent.logs import start_logging
+    from agent.frontends.logs import start_logging
 
     try:
         settings = load_settings()
@@ -45,7 +47,7 @@ def with_services(work: "Callable[[Services], Awaitable[_T]]", *, debug: bool = 
     settings = configure(logging.DEBUG if debug else logging.ERROR)
     import asyncio
 
-    from agent.services import open_services
+    from agent.research.services import open_services
     from agent.store.database import StorageError
 
     async def run() -> _T:
@@ -64,14 +66,32 @@ def show_progress(note: "Progress") -> None:
     say(f"· {one_line(note.text)}")
 
 
+@contextmanager
+def text_as_written() -> "Iterator[Reader | None]":
+    """Only on a terminal, since a file or a pipe cannot take words back."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from agent.frontends.cli.writing import Writing
+
+    writing = Writing()
+    with writing.live:
+        yield writing.take
+
+
 def show_result(result: "Result", *, as_json: bool) -> None:
-    from agent.export.reading import footer, reading_text, tally
+    from agent.export.markdown import to_markdown
+    from agent.export.reading import change_blocks, footer, plain_words, reading_text, tally
 
     if as_json:
         print(result.model_dump_json(indent=2))
     else:
         say(f"\n{tally(result.claims)}\n")
         show_markdown(reading_text(result))
+        if changes := change_blocks(result):
+            say("")
+            for line in to_markdown(changes).splitlines():
+                say(plain_words(line))
         say(f"\n{footer(result)} · {result.status} · run {result.id[:8]}")
     for warning in result.warnings:
         say(f"Warning: {one_line(warning)}")

@@ -1,94 +1,53 @@
-"""`groundwire doctor`: try each part, and say what is wrong."""
+"""`groundwire doctor`: try each part for real, and say what is wrong."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+import json
+import platform
+from dataclasses import asdict
+from typing import Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 from agent.frontends.cli import console
-from agent.plaintext import one_line
+from agent.frontends.cli.trials.finding import Finding
+from agent.version import VERSION
 
-if TYPE_CHECKING:
-    from agent.services import Services
-
-_MODEL_SECONDS = 30
-_Finding = tuple[str, bool, str]
+# Those that speak to outside services, whose changes are the likeliest cause of a failure.
+_LIBRARIES = ("aiohttp", "ddgs", "googlenewsdecoder", "openai")
 
 
-def doctor() -> None:
-    """Try the model, search, reading and storage, and say what is wrong."""
-    findings = console.with_services(_examine)
-    for part, healthy, text in findings:
-        print(f"{'ok  ' if healthy else 'FAIL'}  {part:8} {one_line(text)}")
-    raise Exit(0 if all(healthy for _, healthy, _ in findings) else console.FAILED)
+def doctor(
+    as_json: Annotated[
+        bool, Option("--json", help="Print a report with no keys in it, for a bug report.")
+    ] = False,
+) -> None:
+    """Try the models, search, fetching, the scholarly services and storage, and say what is wrong."""
+    from agent.frontends.cli.trials.everything import try_everything
+
+    findings = console.with_services(try_everything)
+    is_healthy = all(finding.outcome != "fail" for finding in findings)
+    print(_report(findings, is_healthy) if as_json else _table(findings))
+    raise Exit(0 if is_healthy else console.FAILED)
 
 
-async def _examine(services: "Services") -> list[_Finding]:
-    import asyncio
-
-    searches = [_search(services, name) for name in services.settings.search]
-    routes = "Guarded by a key." if services.settings.api_keys else "Off until GROUNDWIRE_API_KEY is set."
-    found = await asyncio.gather(_model(services), *searches, _reading(services), _storage(services))
-    return [*found, ("routes", True, routes)]
-
-
-async def _model(services: "Services") -> _Finding:
-    from agent.finish.extracts import ADD_A_MODEL
-    from agent.llm.endpoint import endpoint_for
-    from agent.llm.messages import Message, ModelFailure
-
-    endpoint = endpoint_for(services.settings)
-    if endpoint is None:
-        return "model", True, f"None is configured, so answers are extracts. {ADD_A_MODEL}"
-    seconds = _MODEL_SECONDS * (10 if endpoint.is_local else 1)
-    reply = await services.models.complete(endpoint, [Message(role="user", text="Say OK.")], (), 16, seconds)
-    if isinstance(reply, ModelFailure):
-        return "model", False, services.settings.redact(reply.message)
-    price = (
-        ""
-        if endpoint.price
-        else " Its price is unknown: set LLM_PRICE_INPUT and LLM_PRICE_OUTPUT to cap dollars."
-    )
-    return "model", True, f"{endpoint.provider.name} answers as {endpoint.model}.{price}"
+def _table(findings: list[Finding]) -> str:
+    width, lines = max(len(finding.name) for finding in findings), []
+    for each in findings:
+        lead = f"{'FAIL' if each.outcome == 'fail' else each.outcome:4}  {each.part:8} {each.name:{width}}  "
+        lines.append(lead + each.detail)
+        if each.remedy:
+            lines.append(f"{'Remedy: ':>{len(lead)}}{each.remedy}")
+    return "\n".join(lines)
 
 
-async def _search(services: "Services", name: str) -> _Finding:
-    from dataclasses import replace
+def _report(findings: list[Finding], is_healthy: bool) -> str:
+    from importlib.metadata import version
 
-    from tools.types import Failure, SourceFilter
-    from tools.web import Web
-
-    async with Web(replace(services.settings.web, search=(name,))) as web:
-        found = await web.search("weather forecast", SourceFilter())
-    if isinstance(found, Failure):
-        return "search", False, f"{name}: {found.message}"
-    return "search", True, f"{name} answers, with {len(found.hits)} results for a trial query."
-
-
-async def _reading(services: "Services") -> _Finding:
-    from tools.types import Failure
-
-    page = await services.web.read_file(
-        "trial.html", b"<html><body><p>The reader reads this page.</p></body></html>"
-    )
-    return (
-        ("reading", False, page.message)
-        if isinstance(page, Failure)
-        else ("reading", True, "Pages are parsed.")
-    )
-
-
-async def _storage(services: "Services") -> _Finding:
-    from agent.store.database import StorageError
-    from agent.store.pruning import prune
-
-    settings = services.settings
-    try:
-        await services.database.write(partial(prune, keep_days=settings.keep_days))
-    except StorageError as error:
-        return "storage", False, str(error)
-    return (
-        "storage",
-        True,
-        "PostgreSQL is writable." if settings.database_url else f"SQLite in {settings.data_dir} is writable.",
-    )
+    report = {
+        "healthy": is_healthy,
+        "version": VERSION,
+        "python": platform.python_version(),
+        "platform": platform.platform(),
+        "libraries": {name: version(name) for name in _LIBRARIES},
+        "findings": list(map(asdict, findings)),
+    }
+    return json.dumps(report, indent=2, ensure_ascii=False)

@@ -6,12 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agent.frontends.cli.console import fail, say
-from agent.job import MAX_DOCUMENTS
+from agent.schema.activities import Recognising
+from agent.schema.evidence import ORIGINAL_URL
+from agent.schema.job import MAX_DOCUMENTS
+from agent.store.uploads import Upload
+from tools.reading.signatures import READABLE
+from tools.reading.stages import OcrOptions
 from tools.types import Document, Failure
 from tools.web import Web
 
 MAX_FILE_BYTES = 50_000_000
-_FOLDER_SUFFIXES = {".txt", ".md", ".markdown", ".csv", ".tsv", ".json", ".html", ".htm", ".pdf", ".docx"}
+# Not images: a folder's are mostly photographs and logos.
+_FOLDER_SUFFIXES = {".txt", ".md", ".markdown", ".csv", ".tsv", ".json", ".html", ".htm", ".pdf"}
+_FOLDER_SUFFIXES |= {".docx", ".xlsx", ".xlsm", ".xls", ".ods", ".pptx"}
 
 
 def is_url(source: str) -> bool:
@@ -29,11 +36,19 @@ def read_bytes(source: str, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-async def read_input(web: Web, source: str, *, keep_links: bool = False) -> Document:
+async def read_input(
+    web: Web, source: str, *, keep_links: bool = False, kept: list[Upload] | None = None
+) -> Document:
+    """The file itself is added to `kept`, so that a Word draft can be given back."""
     name = "input" if source == "-" else Path(source).name
-    document = await web.read_file(name, await asyncio.to_thread(read_bytes, source), keep_links=keep_links)
+    data = await asyncio.to_thread(read_bytes, source)
+    document = await web.read_file(name, data, keep_links=keep_links, ocr=ocr_progress(name))
+    if kept is not None:
+        kept.append(Upload(ORIGINAL_URL, name, data))
     if isinstance(document, Failure):
         fail(f"{name}: {document.message}")
+    for warning in document.warnings:
+        say(f"Warning: {name}: {warning}")
     return document
 
 
@@ -41,7 +56,8 @@ async def read_documents(web: Web, sources: Sequence[str]) -> list[Document]:
     """A file that was named must be readable. One met in a folder is skipped with a warning."""
     documents = []
     for name, (path, was_named) in (await asyncio.to_thread(_files, sources)).items():
-        document = await web.read_file(name, await asyncio.to_thread(read_bytes, str(path)))
+        data = await asyncio.to_thread(read_bytes, str(path))
+        document = await web.read_file(name, data, ocr=ocr_progress(name))
         if isinstance(document, Document):
             documents.append(document)
         elif was_named:
@@ -49,10 +65,15 @@ async def read_documents(web: Web, sources: Sequence[str]) -> list[Document]:
         else:
             say(f"Warning: skipped {name}. {document.message}")
     if sources and not documents:
-        fail(
-            "No readable document was found. Groundwire reads text, Markdown, CSV, JSON, HTML, PDF and DOCX."
-        )
+        fail(f"No readable document was found. Groundwire reads {READABLE}.")
     return documents
+
+
+def ocr_progress(name: str) -> OcrOptions:
+    async def progress(done: int, pages: int) -> None:
+        say(": ".join(reversed(Recognising(name=name, done=done, pages=pages).describe())))
+
+    return OcrOptions(progress=progress)
 
 
 def _files(sources: Sequence[str]) -> dict[str, tuple[Path, bool]]:

@@ -9,13 +9,13 @@ from pydantic import ValidationError
 from typer import Argument, Exit, Option
 
 from agent.frontends.cli import console
-from agent.plaintext import printable
-from agent.request import explain_invalid
+from agent.schema.request import explain_invalid
+from tools.text.plaintext import printable
 
 if TYPE_CHECKING:
     from agent.grounding.rows import ClaimRow
-    from agent.reader import Reading
-    from agent.services import Services
+    from agent.research.reader import Reading
+    from agent.research.services import Services
 
 _MAX_VERIFY_BYTES = 200_000_000
 _VERIFY_SECONDS = 3600
@@ -34,16 +34,20 @@ def read(
     """Print the main text of a page or document."""
 
     async def work(services: "Services") -> "Reading":
-        from agent.reader import reading_of
+        from agent.research.reader import reading_of
         from tools.types import Failure
 
-        web = services.web
-        page = await (web.read(source.strip()) if data is None else web.read_file(Path(source).name, data))
+        web, name = services.web, Path(source).name
+        page = await (
+            web.read(source.strip()) if data is None else web.read_file(name, data, ocr=ocr_progress(name))
+        )
         if isinstance(page, Failure):
             console.fail(page.message, console.FAILED)
+        for warning in page.warnings:
+            console.say(f"Warning: {warning}")
         return await reading_of(page, query, max_chars)
 
-    from agent.frontends.cli.inputs import is_url, read_bytes
+    from agent.frontends.cli.inputs import is_url, ocr_progress, read_bytes
 
     data = None if is_url(source) else read_bytes(source)
     reading = console.with_services(work)
@@ -81,7 +85,7 @@ def _verify_bundle(data: bytes) -> None:
     for number, claim in enumerate(check.claims, 1):
         print(
             VerdictRow(
-                id=number, **claim.model_dump(include={"verdict", "score", "passage", "reason"})
+                id=number, **claim.model_dump(include={"verdict", "score", "passage", "reason", "checked_by"})
             ).model_dump_json()
         )
     for line in (*check.notes, *check.problems):
@@ -111,14 +115,14 @@ def _claim_rows(data: bytes) -> "list[ClaimRow]":
 
 
 async def _verify_rows(services: "Services", rows: "list[ClaimRow]", max_cost: float) -> None:
-    from agent.budget import Budget, Limits
-    from agent.verify import Verifier
+    from agent.research.budget import Budget, Limits
+    from agent.research.verifier import Verifier
 
     limits = Limits(
-        turns=0, tool_calls=0, tokens=10_000 * (len(rows) + 1), cost_usd=max_cost, seconds=_VERIFY_SECONDS
+        turns=0, tool_calls=0, tokens=30_000 * (len(rows) + 1), cost_usd=max_cost, seconds=_VERIFY_SECONDS
     )
     verifier = Verifier(services.settings, services.models, Budget(limits))
     for verdict in await verifier.verify(rows):
         print(verdict.model_dump_json())
-    if verifier.problem:
-        console.say(f"Warning: only the rules checked some claims. {verifier.problem}")
+    for warning in verifier.warnings:
+        console.say(f"Warning: {warning}")

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from agent.frontends.cli import brief, doctor, instruments, library, research, serving
-from agent.modes import MODES
+from agent.frontends.cli import brief, doctor, history, instruments, mode_commands, serving
+from agent.research.modes import MODES
 from agent.version import VERSION
 
 app = typer.Typer(
@@ -28,21 +28,21 @@ def _groundwire(
         print(f"groundwire {VERSION}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        research.converse()
+        mode_commands.converse()
 
 
 for _mode in MODES.values():
-    app.command(_mode.name, help=f"{_mode.label}.")(research.research_command(_mode.name))
+    app.command(_mode.name, help=f"{_mode.label}.")(mode_commands.research_command(_mode.name))
 for _command in (
     instruments.read,
     instruments.verify,
     serving.serve,
     serving.mcp,
     brief.brief,
-    library.history,
-    library.show,
-    library.export,
-    library.delete,
+    history.history,
+    history.show,
+    history.export,
+    history.delete,
     doctor.doctor,
 ):
     app.command()(_command)

@@ -1,38 +1,42 @@
 """The MCP server that both transports run."""
 
+import asyncio
 import itertools
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from mcp import types
 from mcp.server.lowlevel import Server
 from pydantic import BaseModel, ValidationError
 
-from agent.effects import compute
-from agent.events import Progress
 from agent.frontends.answer_text import answer_text
-from agent.frontends.mcp.tools import TOOLS, Desk
-from agent.plaintext import one_line
-from agent.request import explain_invalid
-from agent.result import USEFUL, Result
-from agent.runs.admission import Refused
+from agent.frontends.download import drawn
+from agent.frontends.mcp.tools import TOOLS, RunState, Tell, ToolContext
+from agent.jobs.admission import Refused
+from agent.offload import compute
+from agent.schema.events import Progress
+from agent.schema.request import explain_invalid
+from agent.schema.result import USEFUL, Result
 from agent.settings import ConfigError
 from agent.version import VERSION
+from tools.text.plaintext import escape_markdown, one_line
 from tools.types import Failure
-
-Tell = Callable[[Progress], Awaitable[None]]
 
 _INSTRUCTIONS = (
     "Web research in which code checks every claim against the retrieved text. When you pass an answer on, "
     "keep its links and its [UNVERIFIED: ...] and [CONTRADICTED: ...] marks."
 )
 
+# What is left of a collecting call's 45 seconds after its wait.
+_LAYOUT_SECONDS = 4
+
 _log = logging.getLogger("groundwire.mcp")
 
 
-def build_server(desk_for: Callable[[Any, Tell], Desk]) -> Server[Any, Any]:
-    """`desk_for` is given the call's HTTP request, if it came by one, and where to send its progress."""
+def build_server(context_for: Callable[[Any, Tell], ToolContext]) -> Server[Any, Any]:
+    """`context_for` is given the call's HTTP request, if it came by one, and where to send its progress."""
     server: Server[Any, Any] = Server("groundwire", VERSION, _INSTRUCTIONS)
     listed = [
         types.Tool(
@@ -40,7 +44,7 @@ def build_server(desk_for: Callable[[Any, Tell], Desk]) -> Server[Any, Any]:
             description=tool.description,
             inputSchema=tool.takes.model_json_schema(),
             outputSchema=tool.gives.model_json_schema(mode="serialization"),
-            annotations=types.ToolAnnotations(readOnlyHint=True, openWorldHint=True),
+            annotations=types.ToolAnnotations(readOnlyHint=tool.is_read_only, openWorldHint=True),
         )
         for name, tool in TOOLS.items()
     ]
@@ -63,16 +67,19 @@ def build_server(desk_for: Callable[[Any, Tell], Desk]) -> Server[Any, Any]:
                     related_request_id=str(context.request_id),
                 )
 
-        return await _call(name, arguments, desk_for(context.request, tell))
+        return await _call(name, arguments, context_for(context.request, tell))
 
     return server
 
 
-async def _call(name: str, arguments: dict[str, Any], desk: Desk) -> types.CallToolResult:
+async def _call(name: str, arguments: dict[str, Any], context: ToolContext) -> types.CallToolResult:
     if (tool := TOOLS.get(name)) is None:
         return _error(f"There is no such tool. The tools are {', '.join(TOOLS)}.")
     try:
-        return await compute(_reply, await tool.work(desk, tool.takes.model_validate(arguments)))
+        outcome = await tool.work(context, tool.takes.model_validate(arguments))
+        if isinstance(outcome, Failure):
+            return _error(outcome.message)
+        return await compute(_reply, outcome, await _text(outcome))
     except ValidationError as error:
         return _error(explain_invalid(error.errors()))
     except (Refused, ConfigError) as error:
@@ -83,14 +90,29 @@ async def _call(name: str, arguments: dict[str, Any], desk: Desk) -> types.CallT
         return _error("Something went wrong inside Groundwire. The log has the details.")
 
 
-def _reply(outcome: BaseModel) -> types.CallToolResult:
-    if isinstance(outcome, Failure):
-        return _error(outcome.message)
-    text = answer_text(outcome) if isinstance(outcome, Result) else outcome.model_dump_json()
+async def _text(outcome: BaseModel) -> str:
+    if isinstance(outcome, Result):
+        return await drawn(answer_text, outcome)
+    if not isinstance(outcome, RunState):
+        return await compute(outcome.model_dump_json)
+    if outcome.result is None:
+        return f"{outcome.model_dump_json(exclude={'result'})}\nCall collect_research with this id."
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LAYOUT_SECONDS):
+            return await drawn(answer_text, outcome.result)
+    # The same words and marks, without the links to passages.
+    texts = (outcome.result.report, *map(escape_markdown, outcome.result.warnings))
+    return "\n\n".join(texts)
+
+
+def _reply(outcome: BaseModel, text: str) -> types.CallToolResult:
+    result = outcome.result if isinstance(outcome, RunState) else outcome
+    # Cancelling a run is not an error of the tool that was asked to.
+    expected = {*USEFUL, "cancelled"} if isinstance(outcome, RunState) else USEFUL
     return types.CallToolResult(
         content=[types.TextContent(type="text", text=text)],
         structuredContent=outcome.model_dump(mode="json"),
-        isError=isinstance(outcome, Result) and outcome.status not in USEFUL,
+        isError=isinstance(result, Result) and result.status not in expected,
     )
 
 

@@ -6,15 +6,16 @@ from contextlib import redirect_stdout
 
 from mcp.server.stdio import stdio_server
 
-from agent.effects import DirectJournal
-from agent.events import Progress
-from agent.frontends.mcp.server import Tell, build_server
-from agent.frontends.mcp.tools import Desk
-from agent.job import Job
-from agent.request import Request
-from agent.research import research
-from agent.result import Result
-from agent.services import Services
+from agent.frontends.mcp.local_runs import LocalRuns
+from agent.frontends.mcp.server import build_server
+from agent.frontends.mcp.tools import Tell, ToolContext
+from agent.research.pipeline import research
+from agent.research.services import Services
+from agent.research.steps import DirectJournal
+from agent.schema.events import Progress
+from agent.schema.job import Job
+from agent.schema.request import Request
+from agent.schema.result import Result
 
 
 class _TellingJournal(DirectJournal):
@@ -29,16 +30,20 @@ class _TellingJournal(DirectJournal):
 
 async def serve_stdio(services: Services) -> None:
     """Until standard input closes."""
+    background = LocalRuns(services)
 
-    def desk_for(_: None, tell: Tell) -> Desk:
+    def context_for(_: None, tell: Tell) -> ToolContext:
         async def research_here(request: Request) -> Result:
             # The caller is a model, so it may lower the operator's limits but not raise them.
             return (await research(Job(request=request), services, _TellingJournal(tell))).result
 
-        return Desk(services.web, research_here)
+        return ToolContext(services.web, research_here, background, tell)
 
-    server = build_server(desk_for)
+    server = build_server(context_for)
     async with stdio_server() as (incoming, outgoing):
         # The transport holds the real stdout now. A library's stray print would break the protocol.
         with redirect_stdout(sys.stderr):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            try:
+                await server.run(incoming, outgoing, server.create_initialization_options())
+            finally:
+                await background.close()

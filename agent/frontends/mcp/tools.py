@@ -1,28 +1,40 @@
-"""The five tools: what each takes, does and gives."""
+"""The tools: what each takes, does and gives."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.reader import Reading, reading_of
-from agent.request import Domains, NotEmpty, Options, Question, Request, Text, Url
-from agent.result import Result
+from agent.frontends.mcp.background import Background
+from agent.research.reader import Reading, reading_of
+from agent.schema.events import Finished, Progress
+from agent.schema.outline import Outline
+from agent.schema.output_schema import OutputSchema
+from agent.schema.request import Domains, NotEmpty, Options, Question, Request, Text, Tidy, Url, Words
+from agent.schema.result import Result, Status
 from tools.types import Failure, Recency, SourceFilter, SourceKind
 from tools.web import Web
 
 # A whole page can be larger than the calling model's context.
 _PAGE_CHARS = 20_000
+# Desktop clients cancel a call after about a minute.
+_LONGEST_WAIT_SECONDS = 40
+
+Tell = Callable[[Progress], Awaitable[None]]
 
 
 @dataclass(frozen=True)
-class Desk:
+class ToolContext:
     """What one call works with. The transport decides whose run it is and where it runs."""
 
     web: Web
     research: Callable[[Request], Awaitable[Result]]
+    background: Background
+    tell: Tell
 
 
 class _Arguments(BaseModel):
@@ -34,12 +46,42 @@ class _Quick(_Arguments, Options):
     question: Annotated[Question, NotEmpty]
 
 
-class _Research(_Quick):
-    mode: Literal["ask", "topic"] = Field("ask", description="`topic` gives a report in fixed sections.")
+class _Shaped(BaseModel):
+    outline: Outline | None = Field(None, description="For mode `deep`: its sections. Else it plans them.")
+    words: Words | None = None
+    output_schema: OutputSchema | None = None
+
+
+class _Research(_Quick, _Shaped):
+    mode: Literal["ask", "topic", "deep"] = Field(
+        "ask", description="`topic` gives a report in fixed sections, and `deep` a long one, in minutes."
+    )
 
 
 class _Check(_Arguments, Options):
     text: Annotated[Text, NotEmpty] = Field(description="The draft, with or without links.")
+
+
+class _Start(_Arguments, Options, _Shaped):
+    mode: Literal["ask", "quick", "topic", "deep", "check"] = Field(
+        "ask",
+        description="`quick` is short, `topic` is a report in fixed sections, `deep` is a long report, "
+        "and `check` takes `text`.",
+    )
+    question: Question = ""
+    text: Text = Field("", description="For mode `check`: the draft, with or without links.")
+
+
+class _Run(_Arguments):
+    id: Annotated[str, Field(max_length=100, description="As start_research gave it."), Tidy]
+
+
+class _Collect(_Run):
+    wait_s: float = Field(
+        _LONGEST_WAIT_SECONDS,
+        ge=0,
+        description=f"How long to wait for the end; at most {_LONGEST_WAIT_SECONDS}.",
+    )
 
 
 class _Search(_Arguments):
@@ -71,20 +113,50 @@ class Hits(BaseModel):
     results: list[Hit]
 
 
-async def _research(desk: Desk, given: _Research) -> Result:
-    return await desk.research(Request(**given.model_dump()))
+class RunState(BaseModel):
+    id: str
+    status: Status
+    progress: str = Field("", description="What it is doing, while it works.")
+    result: Result | None = Field(None, description="Null until the run has ended.")
 
 
-async def _quick_answer(desk: Desk, given: _Quick) -> Result:
-    return await desk.research(Request(mode="quick", **given.model_dump()))
+async def _research(context: ToolContext, given: _Research) -> Result:
+    return await context.research(Request(**given.model_dump()))
 
 
-async def _check(desk: Desk, given: _Check) -> Result:
-    return await desk.research(Request(mode="check", **given.model_dump()))
+async def _quick_answer(context: ToolContext, given: _Quick) -> Result:
+    return await context.research(Request(mode="quick", **given.model_dump()))
 
 
-async def _search(desk: Desk, given: _Search) -> Hits | Failure:
-    search = desk.web.news if given.news else desk.web.search
+async def _check(context: ToolContext, given: _Check) -> Result:
+    return await context.research(Request(mode="check", **given.model_dump()))
+
+
+async def _start(context: ToolContext, given: _Start) -> RunState:
+    return RunState(id=await context.background.start(Request(**given.model_dump())), status="queued")
+
+
+async def _collect(context: ToolContext, given: _Collect) -> RunState | Failure:
+    state = RunState(id=given.id, status="queued")
+    with suppress(TimeoutError):
+        # Even with no wait, it takes a moment to learn how the run stands.
+        async with asyncio.timeout(min(max(1, given.wait_s), _LONGEST_WAIT_SECONDS)):
+            async for event in context.background.events(given.id):
+                if isinstance(event, Finished):
+                    return RunState(id=given.id, status=event.result.status, result=event.result)
+                state.status, state.progress = "running", event.text
+                await context.tell(event)
+            return Failure(cause="invalid", message="There is no run with that id.")
+    return state
+
+
+async def _cancel(context: ToolContext, given: _Run) -> RunState | Failure:
+    await context.background.cancel(given.id)
+    return await _collect(context, _Collect(id=given.id, wait_s=10))
+
+
+async def _search(context: ToolContext, given: _Search) -> Hits | Failure:
+    search = context.web.news if given.news else context.web.search
     filter = SourceFilter.model_validate(given, from_attributes=True)
     found = await search(given.query, filter, limit=given.max_results)
     if isinstance(found, Failure):
@@ -92,8 +164,8 @@ async def _search(desk: Desk, given: _Search) -> Hits | Failure:
     return Hits(results=[Hit.model_validate(hit, from_attributes=True) for hit in found.hits])
 
 
-async def _read(desk: Desk, given: _Read) -> Reading | Failure:
-    page = await desk.web.read(given.url)
+async def _read(context: ToolContext, given: _Read) -> Reading | Failure:
+    page = await context.web.read(given.url)
     if isinstance(page, Failure):
         return page
     return await reading_of(page, given.query, given.max_chars or (None if given.query else _PAGE_CHARS))
@@ -104,13 +176,15 @@ class Tool:
     description: str
     takes: type[BaseModel]
     gives: type[BaseModel]
-    work: Callable[[Desk, Any], Awaitable[BaseModel]]
+    work: Callable[[ToolContext, Any], Awaitable[BaseModel]]
+    is_read_only: bool = True
 
 
 TOOLS = {
     "research": Tool(
         "Research a question on the web and write it up. Every claim is checked against the pages that were "
-        "read, and comes with its verdict, source and passage. It can take minutes; deadline_s bounds it.",
+        "read, and comes with its verdict, source and passage. It can take minutes: if your calls time out "
+        "sooner, use start_research.",
         _Research,
         Result,
         _research,
@@ -140,5 +214,26 @@ TOOLS = {
         _Read,
         Reading,
         _read,
+    ),
+    "start_research": Tool(
+        "Start what research, quick_answer or check do, and return at once with the run's id. "
+        "Then call collect_research. Use this when a call may not take minutes.",
+        _Start,
+        RunState,
+        _start,
+    ),
+    "collect_research": Tool(
+        f"Wait up to {_LONGEST_WAIT_SECONDS} seconds for a run from start_research, and give its result. "
+        "While its status is queued or running, call this again; do not start it again.",
+        _Collect,
+        RunState,
+        _collect,
+    ),
+    "cancel_research": Tool(
+        "Stop a run from start_research. One that has ended is left as it is.",
+        _Run,
+        RunState,
+        _cancel,
+        is_read_only=False,
     ),
 }

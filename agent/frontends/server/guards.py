@@ -10,11 +10,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.frontends.api.errors import error_reply
 from agent.frontends.server.state import Server
-from agent.runs.admission import Refused
+from agent.jobs.admission import Refused
 
 MAX_BODY_BYTES = 2_000_000
 MAX_UPLOAD_BYTES = 20 * 1024 * 1024
 _LARGER_BODIES = {"/project/file": MAX_UPLOAD_BYTES + 100_000, "/api/verify": 10_000_000}
+_CONTAINER_HOSTS = ("host.docker.internal", "host.containers.internal")
 
 # Chainlit renders Markdown images without a click, so a remote one could carry the chat away in its address.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; base-uri 'self'; form-action 'self'"
@@ -63,6 +64,9 @@ class Guards:
             return await _refuse(403, foreign)(scope, receive, send)
         if declared.isdecimal() and int(declared) > limit:
             return await _refuse(413, _too_large(limit))(scope, receive, send)
+        if not self._server.public:
+            # Compressing the chat's script takes longer than sending it over loopback does.
+            del MutableHeaders(scope=scope)["accept-encoding"]
         return await self._app(scope, _capped(receive, limit), self._with_policy(send))
 
     def _foreign(self, scope: Scope, headers: Headers) -> str | None:
@@ -71,11 +75,13 @@ class Guards:
             name, origin = urlsplit(f"//{host}").hostname or "", urlsplit(headers.get("origin", "").lower())
         except ValueError:
             return "The Host or Origin header is malformed."
+        # A container's name for its host. Only for the keyed routes, as a network's DNS could serve it.
+        is_local = is_loopback(name) or (name in _CONTAINER_HOSTS and scope["path"].startswith("/api/"))
         # A page can point its own name at 127.0.0.1, and the browser then treats us as that site.
         # The peer is checked too, in case a launcher that we cannot see listens beyond loopback.
-        if not self._server.public and not (is_loopback(name) and is_loopback(client_address(scope, 0))):
+        if not self._server.public and not (is_local and is_loopback(client_address(scope, 0))):
             return "This server answers only as localhost. Behind a proxy, set GROUNDWIRE_ALLOWED_HOSTS."
-        if allowed and name not in allowed and not is_loopback(name):
+        if allowed and name not in allowed and not is_local:
             return "That host name is not in GROUNDWIRE_ALLOWED_HOSTS."
         if "origin" in headers and origin.netloc != host and origin.hostname not in allowed:
             return "Requests from other websites are refused."
@@ -86,15 +92,19 @@ class Guards:
             if message["type"] == "http.response.start":
                 message.setdefault("headers", [])
                 headers = MutableHeaders(scope=message)
-                headers["Content-Security-Policy"] = _POLICY + ("" if self._server.public else _LOCAL_FRAMES)
+                # A shared page brings stricter ones.
+                policy = _POLICY + ("" if self._server.public else _LOCAL_FRAMES)
+                headers.setdefault("Content-Security-Policy", policy)
                 headers["X-Content-Type-Options"] = "nosniff"
-                headers["Referrer-Policy"] = "same-origin"
+                headers.setdefault("Referrer-Policy", "same-origin")
             await send(message)
 
         return send_with_policy
 
 
 def _too_large(limit: int) -> str:
+    if limit > MAX_UPLOAD_BYTES:
+        return "The file is larger than the limit of 20 MB. Attach a part of it."
     return f"The request is larger than the limit of {limit // 1_000_000} MB."
 
 

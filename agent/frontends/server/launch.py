@@ -47,11 +47,10 @@ def serve(settings: Settings, host: str, port: int, *, open_browser: bool) -> bo
     with tempfile.TemporaryDirectory(prefix="groundwire-") as root:
         _copy_chainlit_files(Path(root))
         set_chainlit_root(root)
-        from chainlit.config import config
-
+        from agent.frontends.chainlit_adapter import set_address
         from agent.frontends.server.assemble import assemble
 
-        config.run.host, config.run.port = host, port
+        set_address(host, port)
         options: dict[str, Any] = {"log_config": None, "access_log": False, "proxy_headers": False}
         server = _Server(
             uvicorn.Config(assemble(settings), timeout_graceful_shutdown=_SHUTDOWN_SECONDS, **options)

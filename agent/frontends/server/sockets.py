@@ -3,15 +3,15 @@
 import uuid
 from typing import Any
 
-from chainlit.server import sio
+from agent.frontends.chainlit_adapter import Handler, wrap_connect
 
 
 def guard_sockets() -> None:
     """Chainlit makes a client's session id into a folder that it later deletes, with all that is in it."""
-    import chainlit.socket  # noqa: F401  (importing it registers the handler that is wrapped here)
+    wrap_connect(_guarded)
 
-    connect = sio.handlers["/"]["connect"]
 
+def _guarded(connect: Handler) -> Handler:
     async def connect_if_well_formed(sid: str, environ: Any, auth: Any = None) -> Any:
         if not isinstance(auth, dict) or not is_uuid(auth.get("sessionId")):
             return False
@@ -26,7 +26,7 @@ def guard_sockets() -> None:
             # A refused page stays dead, so someone else's thread is treated as one that does not exist.
             return await connect(sid, environ, {**checked, "threadId": str(uuid.uuid4())})
 
-    sio.on("connect", connect_if_well_formed)
+    return connect_if_well_formed
 
 
 def is_uuid(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agent.runs.service import Runs
+from agent.jobs.service import Runs
 from agent.settings import Settings
 
 

@@ -3,7 +3,7 @@
 import aiohttp
 
 from tools.config import WebConfig
-from tools.quality import domain_of
+from tools.search.quality import domain_of
 from tools.search.source import Hit, Query, Source, make_hit, request_json
 
 API = "https://api.tavily.com"

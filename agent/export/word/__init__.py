@@ -1,0 +1,1 @@
+"""Writing comments and changes into an existing Word file."""

@@ -1,0 +1,3 @@
+"""What `groundwire doctor` tries. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Retrieved documents, indexed for checking. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The data that passes between the parts. Private."""
+
+__all__: list[str] = []

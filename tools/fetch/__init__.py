@@ -1,0 +1,3 @@
+"""Getting a page's bytes, from public addresses only. Private."""
+
+__all__: list[str] = []

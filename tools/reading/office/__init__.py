@@ -1,0 +1,3 @@
+"""Word, Excel, PowerPoint and OpenDocument files. Private."""
+
+__all__: list[str] = []

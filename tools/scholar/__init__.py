@@ -1,0 +1,3 @@
+"""The scholarly record: finding papers, and what is known of a DOI. Private."""
+
+__all__: list[str] = []
