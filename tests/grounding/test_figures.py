@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from agent.grounding.values.dates import dates
 from agent.grounding.values.figures import figures
+from agent.grounding.values.labels import labels
 from agent.grounding.values.rounding import says
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -145,6 +146,19 @@ def test_only_honest_rounding_agrees(claimed, stated, agrees):
 )
 def test_spellings_of_one_date_are_equal(text):
     assert [(each.year, each.month, each.day) for each in dates(text)] == [(1990, 5, 3)]
+
+
+def test_every_roman_numeral_below_ninety_is_read():
+    tens = ["", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX"]
+    numerals = [
+        ten + one for ten in tens for one in ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+    ]
+    read = [label.value for numeral in numerals for label in labels(f"in phase {numeral}, it")]
+    assert read == list(range(1, 90))
+
+
+def test_pronouns_and_words_are_not_roman_numerals():
+    assert list(labels("Yesterday I read it. On X, Anna Lind and the Class Index said so.")) == []
 
 
 def test_may_is_not_always_a_month():

@@ -19,6 +19,9 @@ COLD = "Orsk fell to -12°C overnight, with gusts of 110 km/h. Margins changed b
 VOTE = "Labour took 411 of 650 seats. The vaccine cut infections by 62%."
 BRIDGE = "The bridge opened on 1 June 1878 and fell on 28 December 1879."
 CRASH = "Four people died when the van overturned. At least 40 were hurt."
+TRIAL = "The drug has entered a phase III trial."
+MINE = "The mine shipped 37 Mt of ore."
+LEASE = "The lease runs for half a century."
 TABLE = """Results, in € thousands
 
 | Segment | Q1 2025 | Q2 2025 | Change (%) | Route (km) |
@@ -88,6 +91,30 @@ def ruled(examine, page):
             "Acme won ＄３，０００，０００, up １２．５％, for 4\u200b00 staff.",
             "Acme won $3m, up 12.5%, for 400 staff.",
         ),
+        ("Flight BA 249 was diverted.", "Flight BA249 was diverted."),
+        ("Harwick won the under-17 title.", "Harwick lifted the U17 title."),
+        ("The Group of 20 met at the COP 28 summit.", "The G20 met at the COP28 summit."),
+        ("The quake had a magnitude of 7.8.", "The M7.8 quake struck at dawn."),
+        ("The drug is in a phase 3 trial.", TRIAL),
+        ("The drug is in a Phase III trial.", "The drug entered a phase 3 trial."),
+        ("The mine shipped 37 million tonnes.", MINE),
+        ("The mine shipped 37 tonnes.", "The mine shipped 37 MT."),
+        ("The mine shipped 0.037 Gt.", "The mine shipped 37 million tonnes."),
+        ("Emissions were 37.4 gigatonnes.", "Emissions were 37.4 GtCO2."),
+        ("Output was 9.2 million barrels a day.", "Output stood at 9.2 mb/d."),
+        ("The deal was worth $45 million.", "The deal was valued at $45MM."),
+        ("The farm made 1.6 terawatt-hours.", "The farm made 1,630 GWh."),
+        ("The site covers 5 square kilometres.", "The site covers 5 sq. km."),
+        ("The keeper is 6ft 2in.", "The keeper is 6'2\"."),
+        ("The trial lasted 18 months.", "The trial lasted a year and a half."),
+        ("The church is 200 years old.", "The church is two centuries old."),
+        ("The lease runs for 50 years.", LEASE),
+        ("Norvik Bank cut by 25 basis points.", "Norvik Bank made a quarter-point cut."),
+        ("Sales rose in the third quarter of 2024.", "Sales rose in 3Q24."),
+        ("The hall was built in the 1990s.", "The hall was built in the nineties."),
+        ("Harwick won the 2019/20 title.", "Harwick took the 2019-20 title."),
+        ("The rate was 12 per 100,000 people.", "The rate was 12 per lakh people."),
+        ("Osei scored 3 goals.", "Osei scored a hat-trick."),
     ],
 )
 def test_right_value_in_another_form_is_not_flagged_and_can_be_confirmed(ruled, claim, source):
@@ -136,6 +163,25 @@ WRONG = [
     ("该公司营收为3.5亿美元。", CHINESE),
     ("董事长说：「我们对前景非常担忧。」", CHINESE),
     ("योजना से सात किसानों को लाभ होगा।", HINDI),
+    ("Flight BA 294 was diverted.", "Flight BA249 was diverted."),
+    ("The flight carried 249 passengers.", "Flight BA249 carried passengers."),
+    ("About 320 jets were ordered.", "The A320 jets were ordered."),
+    ("Harwick finished 20th in the cup.", "Harwick finished in the T20 cup."),
+    ("The drug is in a phase II trial.", TRIAL),
+    ("The drug is in a phase IV trial.", "The drug entered a phase 3 trial."),
+    ("The trial of the drug has 3 patients.", TRIAL),
+    ("The mine shipped 37 billion tonnes.", MINE),
+    ("The mine shipped 37 Gt of ore.", "The mine shipped 37 million tonnes of ore."),
+    ("The field gave 4.2 billion cubic feet.", "The field gave 4.2 MMscfd."),
+    (
+        "The deal was worth $45 million.",
+        "El acuerdo de la empresa tiene un valor de $45 mil para los socios.",
+    ),
+    ("The farm is rated at 2 GW.", "The farm is rated at 1,800 MW."),
+    ("The farm made 300 megawatts.", "The farm made 300 megawatt-hours."),
+    ("The lease runs for 100 years.", LEASE),
+    ("The trial lasted 12 months.", "The trial lasted a year and a half."),
+    ("Osei scored 3% of the goals.", "Osei scored a hat-trick of goals."),
 ]
 
 
@@ -143,6 +189,17 @@ WRONG = [
 @pytest.mark.parametrize(("claim", "source"), WRONG)
 def test_wrong_value_does_not_pass_whatever_the_judge_says(ruled, claim, source, verdict):
     assert set(ruled(claim, source, verdict=verdict)) <= {"weak", *FLAGGED}
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("The field gave 4.2 million cubic feet a day.", "The field gave 4.2 MMscfd."),
+        ("The 28th summit met in Dubai.", "The COP28 summit met in Dubai."),
+    ],
+)
+def test_figure_that_code_may_have_misread_is_neither_flagged_nor_confirmed(ruled, claim, source):
+    assert ruled(claim, source) == ["weak", "weak"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import regex
 from agent.grounding.claims.statement import Statement
 from agent.grounding.values.figures import Figure
 from agent.grounding.values.names import Name, acts_as_name, names
-from agent.grounding.values.number_words import HEDGES, MONEY, Unit
+from agent.grounding.values.number_words import HEDGES, MONEY, SHORT_MEASURES, Unit
 from agent.grounding.values.quotations import quotations
 from agent.grounding.values.readings import scale_in, scaled
 from agent.grounding.values.wording import Wording
@@ -88,6 +88,11 @@ class Assertion(Wording):
                 for each in self.dates
                 if each.day or not self.statement.is_heading
             ),
+            *(
+                (each.value, each.kind)
+                for each in self.labels
+                if each.is_roman and not self.statement.is_heading
+            ),
             *((tuple(words(each)), "") for each in self.quotations),
         }
 
@@ -131,12 +136,13 @@ class Assertion(Wording):
         label = None if statement.cells else _LABEL.match(self.text)
         after = max(statement.lead_in, label.end() if label else 0)
         headers = frozenset(terms(" ".join(header for header, _ in statement.cells)))
+        units = {figure.noun for figure in self.figures if figure.noun in SHORT_MEASURES}
         return [
             name
             for name in names(prose)
             if name.end > after
             and not name.is_taken_as_known
-            and not headers.issuperset(terms(name.text))
+            and not (headers | units).issuperset(terms(name.text))
             and (
                 name.is_sure or acts_as_name(name, self.text) or self.language == "hi" or len(self.words) == 1
             )

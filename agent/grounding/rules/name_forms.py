@@ -35,6 +35,9 @@ def _has_part(source: Source, part: str) -> bool:
     if not part.isalpha():
         # "GPT-4", "GPT 4" and "GPT4" are one name.
         return any(f" {spelling} " in source.wording for spelling in _spacings(part))
+    # The FTSE, of "FTSE100".
+    if part in source.label_kinds:
+        return True
     if source.language in ("hi", "mr", "ne") and consonants(part) in _sounds(source):
         return True
     if len(part) <= 4:

@@ -11,26 +11,30 @@ from agent.grounding.values.dates import DateMention
 from agent.grounding.values.figures import Figure
 from agent.grounding.values.number_words import Unit
 from agent.grounding.values.quotations import Letters, drops_a_denial
+from agent.grounding.values.readings import written_out
 from agent.grounding.values.rounding import conversions, says
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS_AWAY = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 _YEARS_AWAY = {"last year": -1, "year ago": -1, "year earlier": -1, "previous year": -1, "next year": 1}
+# The letter of a scale, and then no vowel, so that it is no word.
+_SCALED_UNIT = regex.compile(r"[kmbgt][b-df-hj-np-tv-xz]{1,6}")
 
 
 def gives(stated: Figure, claimed: Figure) -> bool:
-    return any(says(each.unsigned, stated) for each in _with_bare(claimed))
+    return any(says(each.unsigned, stated) for each in _meanings(claimed))
 
 
-def _with_bare(figure: Figure) -> list[Figure]:
+def _meanings(figure: Figure) -> list[Figure]:
     """A cell under "in millions" may have been copied from a table whose own unit was not understood."""
     is_implied = figure.scale > 1 and figure.text[-1:].isdecimal()
-    return [figure, replace(figure, value=figure.value / figure.scale, scale=1)] if is_implied else [figure]
+    bare = [replace(figure, value=figure.value / figure.scale, scale=1)] if is_implied else []
+    return [figure, *bare, *written_out(figure)]
 
 
 def holders(figure: Figure, source: Source) -> list[Sentence]:
-    """The sentences that give it, in any spelling, table unit or honest rounding."""
-    probes = [*_with_bare(figure), *conversions(figure)]
+    """The sentences that give it, in any spelling, table unit or honest rounding, or in a name."""
+    probes = [probe for each in _meanings(figure) for probe in (each, *conversions(each))]
     if figure.text.endswith("m"):
         probes.append(replace(figure, value=figure.value * 1e6, scale=1e6))
     elif figure.scale == 1e6:
@@ -41,7 +45,20 @@ def holders(figure: Figure, source: Source) -> list[Sentence]:
         for stated, sentence in source.figures_like(probe)
         if gives(stated, figure)
     )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found)) or [
+        sentence
+        for sentence in source.labelled.get(figure.value, ())
+        if any(label.gives(figure) for label in sentence.labels)
+    ]
+
+
+def may_be_abbreviated(figure: Figure, source: Source) -> bool:
+    """The source has its digits before letters that may hold its scale, such as "4.2 MMscfd"."""
+    digits = replace(figure, value=abs(figure.value) / figure.scale, scale=1, hedge="")
+    return figure.scale > 1 and any(
+        stated.scale == 1 and not stated.unit.measures and _SCALED_UNIT.fullmatch(stated.noun)
+        for stated, _ in source.figures_like(digits)
+    )
 
 
 def quoting(quoted: str, source: Source) -> list[Sentence] | bool:

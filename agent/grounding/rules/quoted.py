@@ -11,6 +11,7 @@ from agent.grounding.rules import presence
 from agent.grounding.rules.assertion import Assertion
 from agent.grounding.sources.source import Sentence
 from agent.grounding.values.figures import Figure
+from agent.grounding.values.labels import Label
 from agent.grounding.values.number_words import MONEY
 from agent.grounding.values.readings import parts_of
 
@@ -34,6 +35,8 @@ class Quoted:
     def gives(self, figure: Figure) -> bool:
         if any(presence.gives(stated, figure) for each in self.in_context for stated in each.readings):
             return True
+        if any(label.gives(figure) for label in self._labels):
+            return True
         return figure.form == "fraction" and tuple(each.value for each in parts_of(figure)) in self._pairs
 
     def leaves_room_for(self, figure: Figure, *, is_tallied: bool) -> bool:
@@ -50,6 +53,7 @@ class Quoted:
             *self._other_dates(assertion, today),
             *self._other_figures(assertion, today),
             *self._other_codes(assertion),
+            *self._other_numerals(assertion),
             *self._unspoken(assertion),
         )
         return next((words for words in found if words not in computed), "")
@@ -57,6 +61,10 @@ class Quoted:
     @cached_property
     def _figures(self) -> list[Figure]:
         return [figure for each in self.sentences for figure in each.figures]
+
+    @cached_property
+    def _labels(self) -> list[Label]:
+        return [label for each in self.in_context for label in each.labels]
 
     @cached_property
     def _pairs(self) -> set[tuple[float, ...]]:
@@ -129,6 +137,16 @@ class Quoted:
             kind, numbers = _code(found)
             if kind in kinds and (kind, numbers) not in theirs and numbers not in self._pairs:
                 yield found[0]
+
+    def _other_numerals(self, assertion: Assertion) -> Iterator[str]:
+        """ "Phase III", of a source's "phase II" or "phase 2"."""
+        for ours in (label for label in assertion.labels if label.is_roman):
+            theirs = {
+                *(label.value for label in self._labels if label.kind == ours.kind),
+                *(figure.value for figure in self._figures if ours.is_kind_of(figure)),
+            }
+            if theirs and ours.value not in theirs:
+                yield ours.text
 
     def _unspoken(self, assertion: Assertion) -> Iterator[str]:
         """Even one word in quotation marks has to be the source's."""

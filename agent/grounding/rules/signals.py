@@ -181,6 +181,10 @@ class Inquiry:
         closest = coverage.passages(self.assertion.content, self._sources, [], 1) if figure.hedge else []
         if any(bounds(figure, stated) for each in closest for stated in each.figures):
             return "may be a loose bound on one that is"
+        if any(presence.may_be_abbreviated(figure, each) for each in self._sources):
+            return "may be there with an abbreviated unit"
+        if figure.form == "ordinal" and any(figure.value in each.labelled for each in self._sources):
+            return "may be the number in a name"
         may_be_spelled = figure.value <= 100 or figure.scale > 1
         if may_be_spelled and any(each.has_unknown_number_words for each in self._sources):
             return "may be there in words of another language"

@@ -15,10 +15,11 @@ import regex
 from agent.grounding.cases import Excerpt
 from agent.grounding.values.characters import plain_spaces
 from agent.grounding.values.figures import Figure
+from agent.grounding.values.implied import implied_figures
 from agent.grounding.values.language import has_decimal_comma, language_of
 from agent.grounding.values.number_words import LANGUAGES, Unit
 from agent.grounding.values.quotations import Letters
-from agent.grounding.values.readings import implied_figures, money_in, other_readings, scale_in, unit_in
+from agent.grounding.values.readings import money_in, other_readings, scale_in, unit_in
 from agent.grounding.values.rounding import reach
 from agent.grounding.values.wording import Wording
 from tools.text.sentences import sentence_spans, unwrap
@@ -219,6 +220,20 @@ class Source:
         """Its figures, in order of value."""
         held = (Stated(figure, each) for each in (*self.sentences, self.title) for figure in each.readings)
         return sorted(held, key=_value)
+
+    @cached_property
+    def labelled(self) -> dict[float, list[Sentence]]:
+        """The sentences that have each number as part of a name."""
+        numbers = defaultdict[float, list[Sentence]](list)
+        for sentence in (*self.sentences, self.title):
+            for label in sentence.labels:
+                if len(numbers[label.value]) < _MOST_SENTENCES:
+                    numbers[label.value].append(sentence)
+        return dict(numbers)
+
+    @cached_property
+    def label_kinds(self) -> frozenset[str]:
+        return frozenset(label.kind for each in (*self.sentences, self.title) for label in each.labels)
 
     @cached_property
     def dated(self) -> dict[int, list[Sentence]]:

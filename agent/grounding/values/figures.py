@@ -35,6 +35,8 @@ class Figure:
     hedge: Hedge = ""
     # The stem of the word that follows, which is often the thing counted.
     noun: str = ""
+    # The word before it, as written, which may make it part of a name: "Formula 1", "Group of 20".
+    preceded_by: str = ""
     # It has the form of a year, and no word beside it says that it is one: "Length: 1280".
     may_be_amount: bool = False
     # For a bare figure in a table, the unit that its header or caption names.
@@ -77,7 +79,7 @@ class _Parser(NumberReader):
                 )
             if at >= after and (number := self._number(at)):
                 figure, after = self._figure(at, number)
-                if found and fold(self.text[found[-1].end : figure.start].strip()) in known.RANGE_WORDS:
+                if found and self._is_range(found[-1], figure):
                     found[-1], figure = _as_range(found[-1], figure)
                 if found and self._is_remainder(found[-1], figure):
                     figure = self._joined(found.pop(), figure)
@@ -95,6 +97,11 @@ class _Parser(NumberReader):
                         value = float(f"{each.value * size:.15g}")
                         found[place] = replace(each, value=value, scale=size, form="digits")
         return found
+
+    def _is_range(self, low: Figure, high: Figure) -> bool:
+        between = fold(self.text[low.end : high.start].strip())
+        is_season = between == "/" and low.form == "year" and high.value == (low.value + 1) % 100
+        return is_season or between in known.RANGE_WORDS
 
     def _is_remainder(self, whole: Figure, part: Figure) -> bool:
         """The 9 of "2 hours 9 minutes", or the 2 of "6 feet 2 inches"."""
@@ -116,6 +123,8 @@ class _Parser(NumberReader):
         """The value, its last scale and where it ends: "2 lakh crore", "two hundred and five thousand"."""
         parts, scale, at = [number.value], 1.0, number.after
         letter = self._word(at)
+        if is_money and self.language == "en" and (size := known.MONEY_SCALES.get(letter)):
+            return number.value * size, size, at + 1
         if letter in known.SCALE_LETTERS and (is_money or (self._touches(at) and self._is_scale_letter(at))):
             return number.value * known.SCALE_LETTERS[letter], known.SCALE_LETTERS[letter], at + 1
         for _ in range(6):
@@ -167,12 +176,17 @@ class _Parser(NumberReader):
         value = float(f"{value:.15g}")
         # "About 3 a.m." is to the hour.
         decimals = 0 if hedge and unit.measures == "time of day" and value.is_integer() else number.decimals
-        figure = Figure(self.text[start:end], start, end, value, unit, form, scale, decimals, hedge, noun)
+        text, before = self.text[start:end], self._word_before(first)
+        figure = Figure(text, start, end, value, unit, form, scale, decimals, hedge, noun, before)
         if form == "year" and not (
             self._word(first - 1) in _BEFORE_A_YEAR or self._word(after) in _AFTER_A_YEAR
         ):
             figure = replace(figure, may_be_amount=True)
         return figure, after
+
+    def _word_before(self, at: int) -> str:
+        at -= 1 + (self._word(at - 1) in ("-", "of"))
+        return self.text[self.tokens[at].start : self.tokens[at].end] if self._word(at).isalpha() else ""
 
     def _joint(self, at: int, scale: float) -> int:
         """How many tokens part a number from its unit: "5-km", "3 Mio. Euro", "3 millions d'euros"."""

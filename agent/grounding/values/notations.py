@@ -53,6 +53,10 @@ def _mixed_fraction(found: "regex.Match[str]") -> Notation:
     return Notation(int(found["whole"] or 0) + part, decimals=2)
 
 
+def _height(found: "regex.Match[str]") -> Notation:
+    return Notation(int(found["feet"]) * 12 + int(found["inches"]), UNITS["inches"])
+
+
 def _short_year(found: "regex.Match[str]") -> Notation:
     return Notation(int(found[0]) + (2000 if int(found[0]) < 50 else 1900), form="year")
 
@@ -90,7 +94,11 @@ _READERS: list[tuple["regex.Pattern[str]", Callable[["regex.Match[str]"], Notati
             r"|(?P<whole>\d{1,3}) (?P<top>[1357])/(?P<bottom>[248])(?![\d/]))",
             _mixed_fraction,
         ),
-        (r"(?<=\bFY ?|\b(?:in|of|since) ['’])\d\d(?!\w|[.,]\d)", _short_year),
+        (r"(?<![\d.,'’])(?P<feet>\d)['’′] ?(?P<inches>1[01]|\d)[\"”″]", _height),
+        (
+            r"(?<=\bFY ?|\b(?:[1-4]Q|[12]H)|\b(?:in|of|since|Q[1-4]|H[12]) ?['’])\d\d(?!\w|[.,]\d)",
+            _short_year,
+        ),
         (rf"{_HAN_DIGIT}{{4}}(?=年)", _han_year),
         # The same signs spell ordinary words and names, so they count only where something is counted.
         (

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from tools.text.words import fold
+from tools.text.words import fold, stem
 
 Hedge = Literal["", "about", "over", "under", "nearly"]
 # A `period` is a length of time that a word implies, as "fortnight" does.
@@ -134,6 +134,8 @@ SCALES = _table(
 )
 # These are scales only when they touch the digits, or in a sum of money.
 SCALE_LETTERS = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
+# Only in a sum of money in English, since "mil" is Spanish for a thousand.
+MONEY_SCALES = {"mm": 1e6, "mil": 1e6, "bil": 1e9}
 
 _CURRENCIES = {
     "dollar": "$ dollar dollars dólar dólares dollari डॉलर",
@@ -183,10 +185,10 @@ _MEASURES: dict[str, dict[str, float]] = {
         "mi mile miles मील": 1609.344,
     },
     "area": {
-        "km2 sq_km square_km square_kilometres square_kilometers वर्ग_किलोमीटर": 1e6,
-        "sq_mi square_miles": 2_589_988,
-        "m2 square_metres square_meters": 1,
-        "sq_ft square_feet": 0.092903,
+        "km2 sq_km sq_._km square_km square_kilometres square_kilometers वर्ग_किलोमीटर": 1e6,
+        "sq_mi sq_._mi sq_miles square_miles": 2_589_988,
+        "m2 sqm sq_m sq_._m square_metres square_meters": 1,
+        "sqft sq_ft sq_._ft square_feet": 0.092903,
         "hectare hectares ha हेक्टेयर": 1e4,
         "acre acres एकड़": 4046.86,
     },
@@ -197,6 +199,9 @@ _MEASURES: dict[str, dict[str, float]] = {
         "kg kilogram kilograms kilos किलो किलोग्राम": 1,
         "lb lbs": 0.453592,
         "ton tons tonne tonnes metric_tons टन": 1000,
+        "kilotonne kilotonnes kilotons": 1e6,
+        "megatonne megatonnes megatons": 1e9,
+        "gigatonne gigatonnes gigaton gigatons": 1e12,
     },
     "volume": {"ml millilitres milliliters": 0.001, "litre litres liter liters लीटर": 1},
     "speed": {
@@ -206,9 +211,17 @@ _MEASURES: dict[str, dict[str, float]] = {
         "mph miles_per_hour miles_an_hour": 1.609344,
         "knots": 1.852,
     },
-    "power": {"kw kilowatts": 1, "mw megawatt megawatts मेगावाट": 1e3, "gw gigawatt gigawatts गीगावाट": 1e6},
+    "power": {
+        "kw kwp kilowatt kilowatts": 1,
+        "mw mwp mwe megawatt megawatts मेगावाट": 1e3,
+        "gw gwp gwe gigawatt gigawatts गीगावाट": 1e6,
+        "tw terawatt terawatts": 1e9,
+    },
     "horsepower": {"hp bhp horsepower": 1},
-    "energy": {"kwh": 1, "mwh": 1e3, "gwh": 1e6, "twh": 1e9},
+    "energy": {
+        f"{size[0]}wh {size}watt_hour {size}watt_hours {size}watt_-_hour {size}watt_-_hours": 1000**place
+        for place, size in enumerate(("kilo", "mega", "giga", "tera"))
+    },
     "data": {"kb": 1, "mb megabytes": 1e3, "gb gigabytes": 1e6, "tb terabytes": 1e9},
     "data rate": {"kbps": 1, "mbps": 1e3, "gbps": 1e6},
     "celsius": {"°c °_c degrees_celsius celsius डिग्री_सेल्सियस": 1},
@@ -230,7 +243,29 @@ UNITS = CURRENCIES | {
     for word, size in _table(sizes).items()
 }
 # These are units only when they touch the digits.
-UNIT_LETTERS = {"c": UNITS["celsius"], "f": UNITS["fahrenheit"], "p": UNITS["pence"], "h": UNITS["hours"]}
+UNIT_LETTERS = {
+    "c": UNITS["celsius"],
+    "f": UNITS["fahrenheit"],
+    "p": UNITS["pence"],
+    "h": UNITS["hours"],
+    "in": UNITS["inches"],
+}
+# By its stem, a word that may hold a scale and a unit, and may not: kt is also knots, and MT metric tons.
+SHORT_MEASURES = {
+    stem(word): measure
+    for listed, measure in {
+        "kt ktpa ktco": (1e3, UNITS["tonnes"]),
+        "mt mmt mtpa mtoe mtco": (1e6, UNITS["tonnes"]),
+        "gt gtco": (1e9, UNITS["tonnes"]),
+        "kbpd kbd kb/d": (1e3, Unit()),
+        "mcm mmcf mbpd mbd mb/d mmbpd mmbbl": (1e6, Unit()),
+        "bcm bcf": (1e9, Unit()),
+        "tcm tcf": (1e12, Unit()),
+        "centuries": (100, UNITS["years"]),
+        "points": (1, UNITS["percentage points"]),
+    }.items()
+    for word in listed.split()
+}
 
 _HEDGES: dict[Hedge, str] = {
     "about": """about around near approximately approx roughly some circa estimated ~ ≈ लगभग क़रीब तक़रीबन

@@ -15,7 +15,7 @@ from tools.text.words import STOP_WORDS, fold
 _TOKEN = regex.compile(
     r"\d{1,3}(?:[ '’]\d{3}){1,6}(?!\d)(?:[.,]\d{1,9})?"
     r"|\d{1,30}(?:[.,]\d{1,30}){0,8}|(?<![\w.])\.\d{1,9}"
-    r"|(?i:(?:US|CA?|AU?|NZ|HK|S|R)\$|k?m[2²])|[^\P{L}\p{Han}](?:[^\P{L}\p{Han}]|\p{M})*|[^\s/]"
+    r"|(?i:(?:US|CA?|AU?|NZ|HK|S|R)\$|k?m[2²]|[km]b/d\b)|[^\P{L}\p{Han}](?:[^\P{L}\p{Han}]|\p{M})*|[^\s/]"
 )
 _GROUPED = regex.compile(r"[1-9]\d{0,2}(?:(?:,\d{2})*,\d{3}|(?:,\d{3})+|(?:\.\d{3})+)")
 _ORDINAL_ENDINGS = frozenset(("st", "nd", "rd", "th", "वां", "वें", "वीं"))
@@ -49,7 +49,8 @@ class Number(NamedTuple):
 
 class NumberReader:
     def __init__(self, text: str, decimal_comma: bool, language: str) -> None:
-        self.text, self.decimal_comma, self.is_french = text, decimal_comma, language == "fr"
+        self.text, self.decimal_comma, self.language = text, decimal_comma, language
+        self.is_french = language == "fr"
         self.cardinals = known.CARDINALS_OF.get(language, known.CARDINALS)
         self.notations = notations(text)
         self.tokens = [_Token(_fold(found[0]), *found.span()) for found in _TOKEN.finditer(text)]

@@ -8,7 +8,7 @@ import regex
 
 from agent.grounding.values.characters import plain_digits
 from agent.grounding.values.figures import Figure, figures
-from agent.grounding.values.number_words import MONEY, SCALE_LETTERS, SCALES, UNITS, Unit
+from agent.grounding.values.number_words import MONEY, SCALE_LETTERS, SCALES, SHORT_MEASURES, UNITS, Unit
 from tools.text.words import fold, words
 
 _CURRENCY = r"(?:[$€£₹¥]|\b(?:usd|eur|gbp|inr|rs)\.?)"
@@ -17,16 +17,6 @@ _SCALE = regex.compile(
     |{_CURRENCY}\ ?(?P<letter>[kmb])\b|(?P<zeros>['’(]000s?\b|{_CURRENCY}000s?\b|\b000s\b))"""
 )
 _UNIT = regex.compile(r"(?i:US|CA?|AU?|NZ|HK|S)?\$|[€£₹¥%]|\b[A-Z]{3}\b|\bRs\b|(?<=\()[^()]{1,20}(?=\))")
-_ONE_UNIT = regex.compile(
-    r"(?i)\b(?:(?:an?|per|last|past|next|following|previous) )?(hour|day|week|month|year|decade)(?:-?long)?\b"
-)
-_FISCAL_YEAR = regex.compile(r"\bFY ?(\d\d|\d{4})\b(?![-–/]\d)")
-_PERIODS = (
-    (regex.compile(r"(?i)\bfortnight"), 2, "weeks"),
-    (regex.compile(r"(?i)\bquarter(?:ly)?\b(?! of (?!\d{4})|-final)|\bQ[1-4]\b|तिमाही"), 3, "months"),
-    (regex.compile(r"(?i)\bhalf[ -]year|\b(?:first|second) half of\b|\bH[12]\b|छमाही"), 6, "months"),
-)
-_TWELVE = regex.compile(r"(?i)\b(?:noon|midday|(?P<night>midnight))\b")
 _PARTS = regex.compile(r"(?i) in | out of |(?<=\d)(?:[:点]|\s?h\s?)(?=\d)")
 _SPACED = regex.compile(r"(?<=\d) (?=\d)")
 _TWO_PLACES = regex.compile(r"(\d+)[:.](\d+)(?=[:.]\d)|(\d+)(?::|\s?h\s?)(\d\d)$")
@@ -62,7 +52,7 @@ def scaled(figure: Figure, scale: float) -> Figure:
 def other_readings(figure: Figure, scale: float | None, *, decimal_comma: bool) -> Iterator[Figure]:
     others = [
         replace(each, start=figure.start, end=figure.end, hedge=figure.hedge, table_unit=figure.table_unit)
-        for each in (*_respelled(figure, decimal_comma), *_in_other_degrees(figure))
+        for each in (*_respelled(figure, decimal_comma), *_in_other_degrees(figure), *written_out(figure))
         if (each.value, each.unit) != (figure.value, figure.unit)
     ]
     yield from others
@@ -75,21 +65,13 @@ def parts_of(figure: Figure) -> list[Figure]:
     return figures(_PARTS.sub("|", figure.text)) if _PARTS.search(figure.text) else []
 
 
-def implied_figures(text: str) -> Iterator[Figure]:
-    """A "weeklong" trial lasts seven days, and noon is 12 p.m."""
-    for found in _ONE_UNIT.finditer(text):
-        if found[0] != found[1]:
-            yield Figure(found[0], found.start(), found.end(), 1, UNITS[fold(found[1])], "period")
-    for found in _FISCAL_YEAR.finditer(text):
-        # FY25 is 2024-25.
-        began = int(found[1]) - 1 + 2000 * (len(found[1]) == 2)
-        yield Figure(found[0], found.start(), found.end(), began, Unit(), "year")
-    for pattern, count, period in _PERIODS:
-        for found in pattern.finditer(text):
-            yield Figure(found[0], found.start(), found.end(), count, UNITS[period], "period")
-    for found in _TWELVE.finditer(text):
-        unit = Unit("time of day", variety="a" if found["night"] else "p")
-        yield Figure(found[0], found.start(), found.end(), 12, unit, "words")
+def written_out(figure: Figure) -> list[Figure]:
+    """With the scale and unit that its next word may stand for: 37 Mt as 37 million tonnes."""
+    if figure.unit.measures or figure.noun not in SHORT_MEASURES:
+        return []
+    scale, unit = SHORT_MEASURES[figure.noun]
+    value = float(f"{figure.value * scale:.15g}")
+    return [replace(figure, value=value, scale=figure.scale * scale, unit=unit, form="digits", noun="")]
 
 
 def _respelled(figure: Figure, decimal_comma: bool) -> Iterator[Figure]:

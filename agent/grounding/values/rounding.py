@@ -26,9 +26,11 @@ def says(claimed: Figure, stated: Figure) -> bool:
     if not _units_agree(claimed, stated):
         return False
     if claimed.unit.measures and stated.unit.measures and claimed.unit.size != stated.unit.size:
-        # Nobody converts 300 miles to more digits than 480 km.
-        claimed = replace(claimed, hedge=claimed.hedge or "about")
-        return rounds_to(claimed, stated.value * stated.unit.size / claimed.unit.size, computed=True)
+        ratio = stated.unit.size / claimed.unit.size
+        # Nobody converts 300 miles to more digits than 480 km, but megawatts to gigawatts loses nothing.
+        if claimed.unit.measures == "time" or not round(math.log10(ratio), 9).is_integer():
+            claimed = replace(claimed, hedge=claimed.hedge or "about")
+        return rounds_to(claimed, stated.value * ratio, computed=True)
     # "Fell 3%" and "-3%" say the same; a minus sign that the source lacks does not.
     value = abs(stated.value) if claimed.value > 0 and "percent" in stated.unit else stated.value
     if math.isclose(claimed.value, value, rel_tol=1e-12):

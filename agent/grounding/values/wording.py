@@ -8,6 +8,7 @@ import regex
 
 from agent.grounding.values.dates import DateMention, dates, may_hold_date
 from agent.grounding.values.figures import Figure, figures, may_hold_figure
+from agent.grounding.values.labels import Label, labels
 from agent.grounding.values.language import has_decimal_comma
 from tools.text.words import STOP_WORDS, fold, stem, words
 
@@ -53,6 +54,10 @@ class Wording:
             return []
         text = blanked(self.unmarked, self.dates)
         return figures(text, decimal_comma=has_decimal_comma(self.language), language=self.language)
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return list(labels(self.text))
 
     @cached_property
     def prose(self) -> str:
