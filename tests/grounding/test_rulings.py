@@ -171,6 +171,8 @@ WRONG = [
     ("The drug is in a phase IV trial.", "The drug entered a phase 3 trial."),
     ("The trial of the drug has 3 patients.", TRIAL),
     ("The mine shipped 37 billion tonnes.", MINE),
+    ("Emissions were 37.4 tonnes.", "Emissions were 37.4 GtCO2."),
+    ("The mine shipped 450 kt of ore.", "The mine shipped 450 tonnes of ore."),
     ("The mine shipped 37 Gt of ore.", "The mine shipped 37 million tonnes of ore."),
     ("The field gave 4.2 billion cubic feet.", "The field gave 4.2 MMscfd."),
     (

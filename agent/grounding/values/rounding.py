@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from agent.grounding.values.figures import Figure
-from agent.grounding.values.number_words import MONEY, UNITS, Unit
+from agent.grounding.values.number_words import MONEY, SHORT_MEASURES, UNITS, Unit
 
 # However round a figure is, it may not stray further than this from the truth.
 _MOST_UNHEDGED = 0.05
@@ -112,6 +112,9 @@ def _units_agree(one: Figure, other: Figure) -> bool:
         return False
     if measures & _UNCERTAIN_UNITS.get(bare.noun, set()):
         return True
+    # 37 Gt is never 37 tonnes, though 37 MT may be.
+    if bare.noun in SHORT_MEASURES and bare.noun != "mt" and "mass" in measures:
+        return False
     if bare.form == "ordinal":
         # "In the 12th minute" is "after 12 minutes".
         return "time" in measures and bare.noun in ("minut", "hour", "day", "week", "month", "year")
